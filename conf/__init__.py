@@ -1,0 +1,1 @@
+"""Presets for `--config`. Installed as `lexcomp.conf`."""

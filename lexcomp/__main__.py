@@ -1,0 +1,3 @@
+from lexcomp.cli import main
+
+main()

@@ -1,0 +1,59 @@
+"""What every reader gives: files in, Arrow batches of documents out."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from lexcomp.files import File
+
+HOLE = "\t\t"  # a tagged token that stands for redacted text; no window crosses it
+
+DOCUMENTS = pa.schema(
+    [
+        ("id", pa.string()),  # as in the source; for a Bluesky post, its at:// URI
+        ("original_id", pa.string()),  # for an edit of a post, the id of its first version
+        ("author", pa.string()),  # as in the source; the store keeps only a pseudonym
+        ("community", pa.string()),
+        ("unit", pa.int32()),  # see lexcomp.units; null only when no date was asked for
+        ("time", pa.int64()),  # microseconds since 1970 UTC, at the start of the date if it has no time
+        ("retweet", pa.bool_()),  # null counts as false
+        ("text", pa.large_string()),  # valid UTF-8, as written; null for a tagged document
+        ("tagged", pa.large_list(pa.string())),  # "word\tlemma\ttag" a token, or HOLE; null for raw text
+        ("tagset", pa.string()),  # the name of the tagset of `tagged`
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Split:
+    """A piece of one file that a task can read alone. It is pickled, so it holds only plain data."""
+
+    file: File
+    format: str
+    size: int  # estimated bytes once decompressed, for grouping splits into tasks
+    start: int = 0  # what the bounds count is up to the format: bytes, row groups, members of a zip
+    stop: int | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)  # what was settled once for the whole file
+    dated_by_path: bool = False  # whether the same bytes under another path would be other documents
+
+
+class Reject(NamedTuple):
+    """A record that couldn't be read. The reason never quotes a post or an account."""
+
+    file: str
+    line: int  # the line or row in the whole file, from 1
+    reason: str
+
+
+@dataclass
+class Batch:
+    """Some documents of one split, about 16 MB at most, and an account of every record that isn't among them."""
+
+    documents: pa.Table = field(default_factory=DOCUMENTS.empty_table)
+    rejects: list[Reject] = field(default_factory=list)
+    dropped: Counter[str] = field(default_factory=Counter)  # left out on purpose, by reason: "outside the dates"
+    deleted_posts: list[str] = field(default_factory=list)  # ids named by deletion notices
+    deleted_accounts: list[str] = field(default_factory=list)

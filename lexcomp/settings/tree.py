@@ -1,0 +1,54 @@
+"""All settings, as one validated tree."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from lexcomp.settings.checks import Checks
+from lexcomp.settings.model import Flags, Regression, Space, Targets, Topic
+from lexcomp.settings.section import Section
+from lexcomp.settings.slang import Slang
+from lexcomp.settings.source import Source
+from lexcomp.settings.text import Phrases, Text, Words
+
+
+class Report(Section):
+    examples: bool = Field(True, description="Quote example sentences. Turn off for text that may not be quoted.")
+
+
+class Spark(Section):
+    """Never stored: a master's URL can hold a token."""
+
+    master: str | None = Field(None, description="A Spark master, or a Connect URL. Unset: every local core.")
+    partitions: int | None = Field(None, ge=1, description="Tasks in each stage. Unset: by size and cores.")
+    distribute: bool = Field(False, description="Run onsets, and `slang`'s communities, on the executors.")
+    part_tokens: int = Field(4_000_000, ge=1, description="A unit with more lemmas than this is stored in parts.")
+
+
+class Settings(Section):
+    source: Source = Field(default_factory=Source)
+    text: Text = Field(default_factory=Text)
+    words: Words = Field(default_factory=Words)
+    phrases: Phrases = Field(default_factory=Phrases)
+    targets: Targets = Field(default_factory=Targets)
+    space: Space = Field(default_factory=Space)
+    topic: Topic = Field(default_factory=Topic)
+    regression: Regression = Field(default_factory=Regression)
+    flags: Flags = Field(default_factory=Flags)
+    checks: Checks = Field(default_factory=Checks)
+    slang: Slang = Field(default_factory=Slang)
+    report: Report = Field(default_factory=Report)
+    spark: Spark = Field(default_factory=Spark)
+
+    @property
+    def min_vocabulary(self) -> int:
+        return self.space.min_vocabulary or max(1, self.targets.min_count // 2)
+
+    @model_validator(mode="after")
+    def _targets_have_rows(self) -> Self:
+        if self.min_vocabulary > self.targets.min_count:
+            raise ValueError(
+                f"space.min_vocabulary ({self.min_vocabulary}) is above targets.min_count ({self.targets.min_count}), "
+                "so a target could be outside the vocabulary. Lower --min-vocabulary"
+            )
+        return self
