@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from lexcomp.settings.checks import Checks
+from lexcomp.settings.collect import Collect
 from lexcomp.settings.model import Flags, Regression, Space, Targets, Topic
 from lexcomp.settings.section import Section
 from lexcomp.settings.slang import Slang
@@ -36,6 +37,7 @@ class Settings(Section):
     regression: Regression = Field(default_factory=Regression)
     flags: Flags = Field(default_factory=Flags)
     checks: Checks = Field(default_factory=Checks)
+    collect: Collect = Field(default_factory=Collect)
     slang: Slang = Field(default_factory=Slang)
     report: Report = Field(default_factory=Report)
     spark: Spark = Field(default_factory=Spark)
