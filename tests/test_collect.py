@@ -1,10 +1,12 @@
 import json
 import logging
 import socket
+import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlsplit
 
@@ -260,3 +262,19 @@ def test_bad_queries_and_urls_are_refused_before_any_request(service, run):
         with pytest.raises(InputError, match=r"^collect.base_url must"):
             run(base_url=url)
     assert service.requests == []
+
+
+@pytest.mark.parametrize(
+    ("codes", "ran", "code"),
+    [("000", 3, 0), ("200", 3, 2), ("030", 3, 3), ("020", 2, 2), ("002", 3, 2)],
+)
+def test_the_cron_example_runs_every_step_that_still_can(tmp_path, codes, ran, code):
+    steps = ["collect", "ingest", "analyse"]
+    cases = " ".join(f"{step}) exit {exit};;" for step, exit in zip(steps, codes, strict=True))
+    (tmp_path / "lexcomp").write_text(f'#!/bin/sh\necho "$1"\ncase $1 in {cases} esac\n')
+    (tmp_path / "lexcomp").chmod(0o755)
+    script = Path(__file__).parents[1] / "conf" / "cron.sh"
+    done = subprocess.run(
+        [script, "a query", "landing", "store"], env={"PATH": tmp_path}, capture_output=True, text=True
+    )
+    assert (done.stdout.split(), done.returncode) == (steps[:ran], code)
