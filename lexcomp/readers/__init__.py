@@ -1,0 +1,6 @@
+"""Files to Arrow batches of documents: `select` the files, `plan` each in the driver, `read` each split in a task."""
+
+from lexcomp.readers.recognise import select
+from lexcomp.readers.sources import plan, read
+
+__all__ = ["plan", "read", "select"]

@@ -1,0 +1,98 @@
+"""Which column, or attribute, plays which role."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from lexcomp.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from lexcomp.settings import Settings
+
+# In order of preference, without case, spaces or punctuation.
+USUAL = {
+    "text": "fulltext text body content contents tweet tweettext rawcontent message post comment speech transcript "
+    "article lemmas tokens texte texto tekst testo",
+    "date": "createdat createdutc datetime timestamp date datum fecha published publishedat pubdate publicationdate "
+    "datepublished datecreated created postedat year pubyear publicationyear jahr rok rokvyd aasta année time day",
+    "author": "authorid userid useridstr author user username screenname userscreenname authorname speakerid speaker "
+    "speakername autor",
+    "id": "idstr id tweetid postid statusid docid documentid textid",
+    "community": "community subreddit forum board channel",
+    "language": "lang language",
+    "country": "countrycode placecountrycode geocountrycode country placecountry geocountry",
+    "place": "placefullname geofullname placename place",
+    "retweet": "isretweet",
+    "month": "month monat",
+    "day": "day",
+}
+KEYS = ("id", "docid", "documentid", "textid", "file", "filename", "path")  # of a metadata table
+NAMED = ("text", "date", "author", "id", "community")  # the roles that have a setting
+_YEARS = ("year", "jahr", "rok", "aasta", "année")
+
+
+@lru_cache(1 << 12)
+def plain(name: str) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", name[:100]).casefold())
+
+
+def find(names: Iterable[str], wanted: Iterable[str]) -> str | None:
+    """The first of the wanted names that is there, however it is spelt."""
+    known = {plain(name): name for name in reversed(list(names))}
+    return next((known[plain(name)] for name in wanted if plain(name) in known), None)
+
+
+def candidates(role: str, settings: Settings) -> list[str]:
+    named = getattr(settings.source, role) if role in NAMED else None
+    return [named] if named else USUAL[role].split()
+
+
+def choose(names: Sequence[str], settings: Settings) -> dict[str, str]:
+    """Role to column, for the roles that are there. Each column of `source.where` is the role `where:NAME`."""
+    roles = {role: find(names, candidates(role, settings)) for role in USUAL}
+    roles |= {role: named for role in NAMED if (named := getattr(settings.source, role)) in names}
+    roles |= {f"where:{name}": find(names, [name]) for name in settings.source.where}
+    if not (roles["month"] and plain(roles["date"] or "") in _YEARS):
+        roles["month"] = roles["day"] = None
+    if not settings.source.languages:
+        roles["language"] = None
+    if not settings.source.places:
+        roles["country"] = roles["place"] = None
+    return {role: name for role, name in roles.items() if name is not None}
+
+
+def header_score(cells: Sequence[str], settings: Settings) -> int:
+    """How much a row looks like the names of the columns."""
+    cells = [cell for cell in cells if len(cell) < 100]
+    keys = [settings.source.metadata_id] if settings.source.metadata_id else KEYS
+    return len({*choose(cells, settings).values(), find(cells, keys)} - {None})
+
+
+def header_row(rows: Sequence[Sequence[str]], settings: Settings) -> tuple[int, tuple[int, int]]:
+    """The header's place among a table's first rows, which may hold a title, and how well it fits."""
+    fits = [(header_score(row, settings), sum(bool(cell.strip()) for cell in row)) for row in rows]
+    best = max(score for score, _ in fits)
+    # A lone usual word may just as well be a title, or a value below a header of other names.
+    wide = max(2, fits[-1][1]) if best < 2 and any(width > 1 for _, width in fits) else 1
+    first_wide = next((n for n, (_, width) in enumerate(fits) if width >= wide), 0)
+    scored = [n for n, (score, width) in enumerate(fits) if score == best and (best > 1 or n <= first_wide)]
+    index = max(scored, key=lambda n: (fits[n][1] if best < 2 else 0, -n)) if best and scored else first_wide
+    return index, fits[index]
+
+
+def missing(place: str, role: str, names: Sequence[str], named: str | None) -> InputError:
+    shown = [name[:30] for name in names if name][:20]
+    if named:
+        return InputError(f"{place}: there is no column {named!r} for source.{role}. {suggest(named, shown)}")
+    return InputError(f"{place}: no {role} column among {', '.join(shown)}. Name it with --set source.{role}=COLUMN.")
+
+
+def check_filters(place: str, names: Sequence[str], settings: Settings, given: Iterable[str]) -> None:
+    """For formats whose documents have no attributes but `names`."""
+    for name in settings.source.where:
+        if f"where:{name}" not in given and not find(names, [name]):
+            raise InputError(f"{place}: source.where needs {name!r}, which isn't here. Give it in source.metadata.")

@@ -1,0 +1,207 @@
+"""Rows of any format to documents: metadata joined, filters applied, dates read, every record accounted for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lexcomp import units
+from lexcomp.errors import InputError
+from lexcomp.readers import dates, days, streams
+from lexcomp.readers.contract import DOCUMENTS, Batch, Reject, Split
+from lexcomp.readers.rows import Rows
+
+if TYPE_CHECKING:
+    from lexcomp.readers.metadata import Metadata
+    from lexcomp.settings import Settings
+
+BATCH = 16 << 20
+_NONE = DOCUMENTS.empty_table()
+
+
+class _Sieve:
+    """Each record leaves by the first test that it fails."""
+
+    def __init__(self, rows: Rows, count: int, url: str) -> None:
+        self.kept, self.batch = np.ones(count, bool), Batch(_NONE, rows.rejects, rows.dropped)
+        self._lines, self._url = rows.lines, url
+
+    def _remove(self, failed: np.ndarray) -> list[int]:
+        places = (failed & self.kept).nonzero()[0]
+        self.kept[places] = False
+        return places.tolist()
+
+    def drop(self, failed: np.ndarray, reason: str | None) -> None:
+        if (count := len(self._remove(failed))) and reason:
+            self.batch.dropped[reason] += count
+
+    def reject(self, failed: np.ndarray, reason: Callable[[int], str]) -> None:
+        if places := self._remove(failed):
+            lines = self._lines()
+            self._lines = lambda: lines
+            self.batch.rejects += [Reject(self._url, lines[place], reason(place)) for place in places]
+
+
+def _mask(column: pa.Array) -> np.ndarray:
+    return column.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def _among(column: pa.Array, values: Sequence[str]) -> np.ndarray:
+    return _mask(pc.is_in(pc.utf8_lower(column), pa.array([value.lower() for value in values], column.type)))
+
+
+def _blank(column: pa.Array) -> np.ndarray:
+    if pa.types.is_temporal(column.type):
+        return _mask(column.is_null())
+    return ~_mask(pc.match_substring_regex(column, r"[^\s\x{a0}\x00]"))
+
+
+def too_large(settings: Settings) -> str:
+    return f"the document is over {settings.source.max_document_mb:g} MB; divide it, or raise source.max_document_mb"
+
+
+def finish(rows: Rows, split: Split, settings: Settings, metadata: Metadata | None) -> Iterator[Batch]:
+    columns = rows.columns
+    count = len(next(iter(columns.values()), ()))
+    sieve = _Sieve(rows, count, split.file.url)
+    if not count:
+        yield sieve.batch
+        return
+    sizes = None
+    if "text" in columns:
+        text = columns["text"] = columns["text"].cast(pa.large_string())
+        if (empty := _blank(text)).any():  # an empty row of a table is no record
+            sieve.drop(np.logical_and.reduce([_blank(column) for column in columns.values()]), None)
+            sieve.drop(empty, "no text")
+        sizes = pc.binary_length(text).fill_null(0).to_numpy()
+        sieve.reject(sizes > settings.source.max_document_mb * 2**20, lambda _: too_large(settings))
+    when = None
+    if split.options["dated"]:
+        written = columns.get("date") or pa.nulls(count, pa.large_string())
+        when = dates.parse(written, settings, split.options.get("order"))
+    if metadata:
+        when = _join(columns, when, metadata, sieve)
+    _filter(columns, sieve, settings)
+    if when:
+        _date(columns, when, sieve, settings)
+    if settings.text.posts and "text" in columns:
+        _posts(columns, sieve)
+    else:
+        columns.pop("retweet", None)
+    yield from _batches(_table(columns, count, split), sizes, sieve)
+
+
+def finish_posts(batch: Batch, split: Split, settings: Settings) -> Batch:
+    """A post format has done the rest: this adds the unit, the range of dates and `source.where`."""
+    if not (count := batch.documents.num_rows):
+        return batch
+    columns = {name: batch.documents[name].combine_chunks() for name in DOCUMENTS.names}
+    for name in settings.source.where:
+        role = "community" if name == "subreddit" else name
+        if role not in ("id", "author", "community"):
+            raise InputError(
+                f"{split.file.url}: source.where can use only the id, author and community of these posts."
+            )
+        columns[f"where:{name}"] = columns[role]
+    sieve = _Sieve(Rows({}, lambda: [0] * count, batch.rejects, batch.dropped), count, split.file.url)
+    _filter(columns, sieve, settings)
+    if split.options["dated"]:
+        _date(columns, dates.parse(columns["time"].cast(pa.timestamp("us", "UTC")), settings), sieve, settings)
+    batch.documents = _table(columns, count, split).filter(sieve.kept)
+    return batch
+
+
+def _join(
+    columns: dict[str, pa.Array], own: dates.Dates | None, metadata: Metadata, sieve: _Sieve
+) -> dates.Dates | None:
+    """The table's values come before the file's own."""
+    found = np.array([metadata.places.get(id, -1) for id in columns["id"].to_pylist()])
+    index = pa.array(found, mask=found < 0)
+    for role, column in metadata.columns.items():
+        joined = column.take(index)
+        both = role in columns and columns[role].type == joined.type
+        columns[role] = pc.coalesce(joined, columns[role]) if both else joined
+    if not own or not metadata.dates or not metadata.places:
+        return own
+    sieve.reject((found < 0) & (own.grain == days.MISSING), lambda _: f"no date: the id is not in {metadata.url}")
+    theirs = (found >= 0) & (metadata.dates.grain[found] != days.MISSING)
+    return dates.Dates(*(np.where(theirs, a[found], b) for a, b in zip(metadata.dates, own, strict=True)))
+
+
+def _filter(columns: dict[str, pa.Array], sieve: _Sieve, settings: Settings) -> None:
+    source = settings.source
+    for name, values in source.where.items():
+        column = columns.get(f"where:{name}") or pa.nulls(len(sieve.kept), pa.large_string())
+        sieve.drop(~_among(column, values), f"other {name}")
+    if "language" in columns:
+        language = columns["language"]
+        main = pc.replace_substring_regex(language, "[-_].*", "")
+        sieve.drop(~(_among(language, source.languages) | _among(main, source.languages)), "other language")
+    if places := [columns[role] for role in ("country", "place") if role in columns]:
+        inside = np.zeros(len(sieve.kept), bool)
+        for column in places:  # a place is written like "Glasgow, Scotland"
+            parts = pc.split_pattern(column, ",")
+            inside |= _among(column, source.places)
+            hits = _among(pc.utf8_trim_whitespace(parts.flatten()), source.places)
+            inside[pc.list_parent_indices(parts).to_numpy()[hits]] = True
+        sieve.drop(~inside, "other place")
+
+
+def _date(columns: dict[str, pa.Array], when: dates.Dates, sieve: _Sieve, settings: Settings) -> None:
+    unit, (first, last) = settings.text.unit, settings.source.days
+
+    def reason(place: int) -> str:
+        quoted = "date" in columns and not settings.text.posts  # a shifted row could put a post in this column
+        return days.explain(int(when.grain[place]), str(columns["date"][place]) if quoted else None, unit)
+
+    sieve.reject(when.grain < days.NEEDED[unit], reason)
+    sieve.drop((when.day < first) | (when.day > last), "outside the dates")
+    columns["unit"] = pa.array(units.from_days(when.day, unit).astype("int32"))
+    columns["time"] = pa.array(when.time)
+
+
+def _posts(columns: dict[str, pa.Array], sieve: _Sieve) -> None:
+    retweet = _mask(pc.starts_with(pc.utf8_ltrim_whitespace(columns["text"]), "RT @"))
+    if "retweet" in columns:
+        retweet = retweet | _among(columns["retweet"], ("true", "1", "yes"))
+    columns["retweet"] = pa.array(retweet)
+    if "id" in columns:  # posts are one by id, so rounded ids would merge them
+        rounded = _mask(pc.match_substring_regex(columns["id"], r"^\d([.,]\d+)?[eE]\+\d\d$|^\d{16,}\.0$"))
+        sieve.reject(rounded, lambda _: "the id was rounded to a floating-point number; export ids as text")
+
+
+_TYPES = dict(zip(DOCUMENTS.names, DOCUMENTS.types, strict=True))
+_ONE_NULL = {name: pa.nulls(1, kind) for name, kind in _TYPES.items()}
+
+
+def _table(columns: dict[str, pa.Array], count: int, split: Split) -> pa.Table:
+    if split.options["named"]:
+        community = columns.get("community") or pa.nulls(count, pa.string())
+        columns["community"] = community.fill_null(streams.stem(split.file))
+    arrays = []
+    for name, kind in _TYPES.items():
+        if (column := columns.get(name)) is None:
+            arrays.append(_ONE_NULL[name] if count == 1 else pa.nulls(count, kind))
+        else:
+            arrays.append(column if column.type == kind else column.cast(kind))
+    return pa.Table.from_arrays(arrays, schema=DOCUMENTS)
+
+
+def _batches(table: pa.Table, sizes: np.ndarray | None, sieve: _Sieve) -> Iterator[Batch]:
+    batch = sieve.batch
+    batch.rejects.sort()
+    if not sieve.kept.all():
+        table = table.filter(sieve.kept)
+    start = 0
+    if sizes is not None:
+        ends = np.cumsum(sizes[sieve.kept])
+        while start < len(ends) - 1 and ends[-1] - (done := ends[start - 1] if start else 0) > BATCH:
+            stop = max(start + 1, int(np.searchsorted(ends, done + BATCH, "right")))
+            yield Batch(table.slice(start, stop - start))
+            start = stop
+    batch.documents = table.slice(start) if start else table
+    yield batch

@@ -1,0 +1,125 @@
+"""JSON Lines, and JSON files that hold one array of records. A nested key is the column `user.id`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import orjson
+
+from lexcomp.errors import InputError
+from lexcomp.files import File
+from lexcomp.readers import streams
+from lexcomp.readers.contract import Reject, Split
+from lexcomp.readers.rows import Layout, Rows, strings
+
+if TYPE_CHECKING:
+    from lexcomp.settings import Settings
+
+_NO_RECORD = (b"//", b"#", b"```")
+_SAMPLE = 200  # records whose keys make the columns
+
+
+def _loads(data: bytes) -> Any:
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:  # orjson refuses half an emoji, NaN and raw control characters
+        try:
+            return json.loads(data.decode().rstrip().removesuffix(","), strict=False, parse_constant=lambda _: None)
+        except RecursionError:
+            raise ValueError("nested too deeply") from None
+
+
+def _keys(record: dict[str, Any], above: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+    for key, value in record.items():
+        if isinstance(value, dict) and len(above) < 3:
+            yield from _keys(value, (*above, key))
+        else:
+            yield (*above, key)
+
+
+def _is_whole(head: bytes) -> bool:
+    """Whether the file is one JSON value, not one a line."""
+    first = head.lstrip().splitlines()[0].strip()
+    return first.startswith(b"[") or first == b"{"
+
+
+def _array(file: File, settings: Settings) -> list[Any]:
+    data = b""
+    for block in streams.blocks(Split(file, "jsonl", 0), settings):
+        if len(data := data + block) > settings.source.max_line_mb * 2**20:
+            raise InputError(f"{file.url}: one JSON value of this size is too large. Save it as JSON Lines.")
+    try:
+        value = _loads(data)
+    except UnicodeError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{file.url}: not valid JSON ({error}). Mend it, or save one object a line.") from None
+    if isinstance(value, dict):
+        lists = [inner for inner in value.values() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
+        return lists[0] if len(lists) == 1 and "text" not in value else [value]
+    return value
+
+
+def layouts(file: File, head: bytes, settings: Settings) -> list[Layout]:
+    whole = _is_whole(head)
+    split = Split(file, "jsonl", 0, options={"whole": whole, "growing": settings.text.posts})
+    records, _, rejects = next(_records(split, settings, _SAMPLE), ([], None, Rows({}, list)))
+    if not records and rejects.rejects:
+        raise InputError(f"{file.url}, line {rejects.rejects[0].line}: {rejects.rejects[0].reason}.")
+    keys = {".".join(key): key for record in records for key in _keys(record)}
+    return [Layout(list(keys), {"whole": whole, "keys": keys})] if records else []
+
+
+def cut(file: File, options: dict[str, Any], settings: Settings, every: int) -> list[tuple[int, int | None, int]]:
+    return streams.bounded(file, [0]) if options["whole"] else streams.ranges(file, settings, every)
+
+
+def _records(split: Split, settings: Settings, most: int | None = None) -> Iterator[tuple[list[dict], Any, Rows]]:
+    """For each block: its objects, their lines, and an account of the rest."""
+    if split.options["whole"]:
+        values = list(enumerate(islice(_array(split.file, settings), most), 1))
+        bad = [Reject(split.file.url, n, "not a JSON object") for n, value in values if not isinstance(value, dict)]
+        good = {n: value for n, value in values if isinstance(value, dict)}
+        yield list(good.values()), partial(list, good), Rows({}, list, bad)
+        return
+    before, done = cache(lambda: streams.first_line(split)), 0
+
+    def in_file(numbers: Sequence[int]) -> list[int]:
+        return [number + before() for number in numbers]
+
+    for block in streams.blocks(split, settings):
+        lines = block.splitlines(keepends=True)[:most]
+        records, numbers, rest = [], [], Rows({}, list)
+        for number, line in enumerate(lines, done):
+            try:
+                if isinstance(record := _loads(line), dict):
+                    records.append(record)
+                    numbers.append(number)
+                    continue
+                reason = "not a JSON object"
+            except ValueError as error:
+                reason = streams.not_decoded(settings) if isinstance(error, UnicodeError) else "not valid JSON"
+            if not line.strip() or line.lstrip().startswith(_NO_RECORD):
+                continue
+            if split.options.get("growing") and not line.endswith((b"\n", b"\r")):
+                rest.dropped["cut short"] += 1
+            else:
+                rest.rejects.append(Reject(split.file.url, number + before(), reason))
+        yield records, partial(in_file, numbers), rest
+        done += len(lines)
+
+
+def rows(split: Split, settings: Settings, names: Sequence[str]) -> Iterator[Rows]:
+    for records, lines, rest in _records(split, settings):
+        columns = {}
+        for name in names:
+            first, *inner = split.options["keys"][name]
+            values = [record.get(first) for record in records]
+            for key in inner:
+                values = [value.get(key) if isinstance(value, dict) else None for value in values]
+            columns[name] = strings(values)
+        yield Rows(columns, lines, rest.rejects, rest.dropped)

@@ -1,0 +1,102 @@
+"""A table of dates and other columns, joined to documents on their id."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+import pyarrow as pa
+
+from lexcomp import files
+from lexcomp.errors import InputError
+from lexcomp.files import File
+from lexcomp.readers import columns, dates, recognise, streams, tables
+from lexcomp.readers.contract import Split
+
+if TYPE_CHECKING:
+    from lexcomp.settings import Settings
+
+_FILE_NAME = re.compile(r".*[/\\]|\.(?:txt|text|md|xml|tcf|conllu|vert|vrt|wlp)(?:\.\w{2,3})?$", re.IGNORECASE)
+_JOINED = ("date", "month", "day", "author", "community")
+
+
+class Metadata(NamedTuple):
+    url: str
+    places: dict[str, int]  # id to row
+    columns: dict[str, pa.Array]  # by role
+    dates: dates.Dates | None
+
+
+def find(file: File, format: str, settings: Settings) -> Metadata | None:
+    """The table that `source.metadata` names, or the `-meta.tsv` beside a CoNLL-U file."""
+    if url := settings.source.metadata:
+        if not (table := files.stat(url)):
+            raise InputError(f"{url}: no such file, for source.metadata.")
+    elif format != "conllu" or not (table := _beside(file, f"{streams.stem(file)}-meta.tsv")):
+        return None
+    return _load(table, _Key(settings))
+
+
+def _beside(file: File, name: str) -> File | None:
+    url = re.sub(r"[^/\\]*$", "", file.url) + name
+    if not isinstance(file, streams.Member):
+        return files.stat(url)
+    entry = file.archive.NameToInfo.get(re.sub(r"[^/]*$", "", file.entry.filename) + name)
+    return entry and streams.member(url, file.modified, file.archive, entry)
+
+
+class _Key:
+    """Settings as a cache key: equal when all that bears on reading is."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.parts = settings, (settings.source, settings.text.timezone)
+
+    def __hash__(self) -> int:
+        return 0
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Key) and (self.settings is other.settings or self.parts == other.parts)
+
+
+@lru_cache(2)
+def _load(file: File, key: _Key) -> Metadata:
+    """`source.sheet` and `source.format` describe the corpus, not this table."""
+    settings = key.settings.model_copy(update={"source": key.settings.source.model_copy(update={"sheet": None})})
+    with streams.guarded(file, settings):
+        head = streams.head(file, settings)
+        format = recognise.table_format(streams.name(file)) or "csv"
+        found = tables.module(format).layouts(file, head, settings) if head.strip() else []
+        if not found:
+            raise InputError(f"{file.url}: the metadata table is empty.")
+        names, named = found[0].names, settings.source.metadata_id
+        if not (id := columns.find(names, [named] if named else columns.KEYS)):
+            raise columns.missing(file.url, "metadata_id", names, named)
+        roles = {r: name for r, name in columns.choose(names, settings).items() if r in _JOINED or ":" in r}
+        whole = Split(file, format, file.size, options={**found[0].options, "roles": roles | {"id": id}})
+        blocks = list(tables.rows(whole, settings))
+        if reject := next((reject for block in blocks for reject in block.rejects), None):
+            raise InputError(f"{file.url}, line {reject.line}: {reject.reason}.")
+        if not blocks:
+            raise InputError(f"{file.url}: the metadata table is empty.")
+        table = {role: pa.concat_arrays([block.columns[role] for block in blocks]) for role in blocks[0].columns}
+        ids = table.pop("id").to_pylist()
+        parsed = None
+        if "date" in table:
+            order = dates.settle_order([table["date"]], settings, f"{file.url}, column {roles['date']}")
+            parsed = dates.parse(table["date"], settings, order)
+        return Metadata(file.url, _places(file, ids, table), table, parsed)
+
+
+def _places(file: File, ids: list[str | None], table: dict[str, pa.Array]) -> dict[str, int]:
+    """A document is found by its id, or by the name of its file with or without folder and suffix."""
+    places: dict[str, int] = {}
+    short: dict[str, int | None] = {}
+    for row, id in enumerate(ids):
+        if id is None:
+            continue
+        if (first := places.setdefault(id, row)) != row and any(c[row] != c[first] for c in table.values()):
+            raise InputError(f"{file.url}: the id {id[:40]!r} has two rows that differ. Keep one.")
+        name = _FILE_NAME.sub("", id)
+        short[name] = first if short.get(name, first) == first else None
+    return {name: row for name, row in short.items() if row is not None} | places

@@ -1,0 +1,92 @@
+"""Parquet. A split's bounds count rows, so that even one huge row group is shared among tasks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import IO, TYPE_CHECKING, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from lexcomp.files import File
+from lexcomp.readers import streams
+from lexcomp.readers.contract import Split
+from lexcomp.readers.rows import Layout, Rows, strings
+
+if TYPE_CHECKING:
+    from lexcomp.settings import Settings
+
+
+def _open(stream: IO[bytes]) -> pq.ParquetFile:
+    return pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False, coerce_int96_timestamp_unit="us")
+
+
+def _flat(table: pa.Table) -> pa.Table:
+    while any(pa.types.is_struct(kind) for kind in table.schema.types):
+        table = table.flatten()
+    return table
+
+
+def _groups(parquet: pq.ParquetFile) -> list[tuple[int, int]]:
+    groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+    return [(group.num_rows, group.total_byte_size) for group in groups]
+
+
+def layouts(file: File, head: bytes, settings: Settings) -> list[Layout]:
+    with streams.open_seekable(file) as stream:
+        parquet = _open(stream)
+        return [Layout(_flat(parquet.schema_arrow.empty_table()).column_names, {"groups": _groups(parquet)})]
+
+
+def cut(file: File, options: dict[str, Any], settings: Settings, every: int) -> list[tuple[int, int | None, int]]:
+    parts: list[tuple[int, int | None, int]] = []
+    first = 0
+    for count, size in options.pop("groups"):
+        pieces = min(count, max(1, size // every)) if streams.can_seek(file, settings) else 1
+        for n in range(pieces):
+            start, stop, held = first + count * n // pieces, first + count * (n + 1) // pieces, size // pieces
+            if parts and (parts[-1][2] + held <= every or not streams.can_seek(file, settings)):
+                start, _, before = parts.pop()
+                held += before
+            parts.append((start, stop, held))
+        first += count
+    return parts
+
+
+def _simple(column: pa.Array, instant: bool) -> pa.Array:
+    """Text or a time, whatever the column's type."""
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
+        return column.cast(pa.timestamp("us", "UTC")) if instant else column
+    if pa.types.is_nested(column.type):
+        return pc.binary_join(column.cast(pa.large_list(pa.large_string())), pa.scalar(" ", pa.large_string()))
+    if pa.types.is_floating(column.type):  # Arrow would write large numbers with an exponent
+        return strings([None if value != value else value for value in column.to_pylist()])
+    column = column.cast(pa.large_string())
+    column.validate(full=True)
+    return column
+
+
+def rows(split: Split, settings: Settings, names: Sequence[str]) -> Iterator[Rows]:
+    with streams.open_seekable(split.file) as stream:
+        parquet = _open(stream)
+        instants = {column.path for column in parquet.schema if column.physical_type == "INT96"}  # Spark's, in UTC
+        end = 0
+        for group, (count, size) in enumerate(_groups(parquet)):
+            position, end = end, end + count
+            stop = end if split.stop is None else min(end, split.stop)
+            if max(position, split.start) >= stop:
+                continue
+            # A dictionary can hide long texts behind a small size, hence the cap on rows.
+            step = max(1, min(count * streams.BLOCK // max(size, 1), 16_384))
+            for batch in parquet.iter_batches(step, [group], list(names), use_threads=False):
+                first, last = max(position, split.start), min(position + len(batch), stop)
+                if first < last:
+                    table = _flat(pa.table(batch.slice(first - position, last - first)))
+                    columns = {name: _simple(table[name].chunk(0), name in instants) for name in names}
+                    yield Rows(columns, partial(range, first + 1, last + 1))
+                if (position := position + len(batch)) >= stop:
+                    break

@@ -1,0 +1,104 @@
+"""Which files are sources, and in which format."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from lexcomp.errors import InputError, suggest
+from lexcomp.files import File
+from lexcomp.readers import posts, streams
+
+if TYPE_CHECKING:
+    from lexcomp.settings import Settings
+
+_TABLES = {
+    "parquet": "parquet pq parq",
+    "csv": "csv",
+    "tsv": "tsv tab",
+    "jsonl": "jsonl ndjson json",
+    "excel": "xlsx xlsm xlsb xls ods",
+}
+_OTHERS = {"zip": "zip", "conllu": "conllu", "vertical": "vert vrt", "wlp": "wlp", "tcf": "tcf"}
+_BY_SUFFIX = {suffix: format for format, suffixes in (_TABLES | _OTHERS).items() for suffix in suffixes.split()}
+FORMATS = (*_TABLES, *_OTHERS, "tei", "erc", "text")
+BINARY = ("parquet", "excel", "zip")
+
+# Tried in order on the start of a file whose suffix doesn't settle it.
+_SIGNS = {
+    "parquet": rb"\APAR1",
+    "tcf": rb"\A\s*<(?s:.*?)(?<=[<:])D-Spin\b",
+    "tei": rb"\A\s*<(?s:.*?)(?<=[<:])(?:TEI|teiCorpus)\b",
+    "jsonl": rb'\A\s*\{\s*"',
+    "conllu": rb"(?m)^1(?:\t[^\t\n]*){9}$",
+    "erc": rb"    [^\n]+ //_[A-Z]_ [^\n]*//",
+    "vertical": rb"\A\s*(?:<[^\n]*>\r?\n)+[^\t\n]+\t",
+    "wlp": rb"(?m)^(?:\d+\t){0,2}(?:@@|##)\d+\t|(?:^(?:\d+\t){0,2}[^\t\n]{1,50}\t[^\t\n]{0,50}\t[a-z][\w@%]*\r?\n){5}",
+}
+_SIGN = {format: re.compile(sign) for format, sign in _SIGNS.items()}
+
+_PASSED_OVER = {
+    r"(?:readme|licen[cs]e|copying|changelog|citation)(?:[-_]\w\w)?(?:\.\w+)?|thumbs\.db|desktop\.ini": "not corpus text",
+    r"(?:.*[-_.])?meta(?:data)?(?:-\w\w)?\.(?:tsv|csv|xlsx)": "a metadata table",
+    r"~\$.*|.*(?:\.(?:partial|part|tmp|temp|crdownload|swp|bak|lock)|~)": "a temporary file",
+    r".*\.(?:pdf|docx?|odt|rtf|epub|html?)": "a document that must first be saved as plain text",
+    r".*\.(?:png|jpe?g|gif|svg|mp[34]|wav|py|r|sh|ipynb|toml|ya?ml|log|crc|md5|sha256|css|xsd|xsl|rng|dtd)": "not text",
+}
+_REASONS = [(re.compile(pattern, re.IGNORECASE), reason) for pattern, reason in _PASSED_OVER.items()]
+
+
+def select(files: list[File], settings: Settings) -> tuple[list[File], list[tuple[File, str]]]:
+    """Of the files in a folder or zip: those to read, and those passed over, each with the reason."""
+    chosen, passed = [], []
+    for file in files:
+        name = streams.name(file)
+        reason = next((reason for pattern, reason in _REASONS if pattern.fullmatch(name)), None)
+        if file.url == settings.source.metadata:
+            reason = "the metadata table"
+        elif not reason and posts.is_companion(name):
+            reason = "part of an archive of posts"
+        if reason:
+            passed.append((file, reason))
+        else:
+            chosen.append(file)
+    return chosen, passed
+
+
+def _suffix(name: str) -> str:
+    return name.rpartition(".")[2].lower() if "." in name else ""
+
+
+def table_format(name: str) -> str | None:
+    format = _BY_SUFFIX.get(_suffix(name))
+    return format if format in _TABLES else None
+
+
+def format_of(file: File, head: bytes, settings: Settings) -> str:
+    name, chosen = streams.name(file), settings.source.format
+    suffix = _suffix(name)
+    known = _BY_SUFFIX.get(suffix)
+    if chosen and chosen not in (*FORMATS, *posts.FORMATS):
+        raise InputError(f"source.format can't be {chosen!r}. {suggest(chosen, (*FORMATS, *posts.FORMATS))}")
+    if known == "zip":  # source.format is about its members
+        return known
+    if format := chosen or (known if known in BINARY else posts.recognise(name, head) or known):
+        return format
+    start = head[:4096] if suffix == "txt" else head
+    if format := next((format for format, sign in _SIGN.items() if sign.search(start)), None):
+        return format
+    if _has_header(head, settings):
+        return "tsv"
+    if suffix in ("txt", "text", "md") or (not suffix.isalpha() and b"\0" not in head):
+        return "text"
+    if suffix in ("tar", "tgz", "7z", "rar"):
+        raise InputError(f"{file.url}: of archives, only zips are read. Unpack it first.")
+    raise InputError(f"{file.url}: the format is not recognised. Set source.format to one of {', '.join(FORMATS)}.")
+
+
+def _has_header(head: bytes, settings: Settings) -> bool:
+    """Spreadsheets save tables as .txt."""
+    from lexcomp.readers import columns
+
+    first = head[:1000].decode(errors="replace").partition("\n")[0]
+    cells = re.split("[\t,;|]", first)
+    return len(cells) > 1 and "text" in (roles := columns.choose(cells, settings)) and len(roles) > 1

@@ -1,0 +1,67 @@
+"""Planning and reading a file of any format."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from lexcomp.files import File
+from lexcomp.readers import archives, documents, metadata, posts, recognise, streams, tables
+from lexcomp.readers.contract import Batch, Split
+
+if TYPE_CHECKING:
+    from lexcomp.settings import Settings
+
+
+def _module(format: str) -> ModuleType:
+    """Each has `plan` and `rows`."""
+    name = "tables" if format in tables.MODULES else "plain" if format == "text" else format
+    return sys.modules.get(path := f"lexcomp.readers.{name}") or importlib.import_module(path)
+
+
+def plan(file: File, settings: Settings, *, dated: bool = True, split_bytes: int = 32 << 20) -> list[Split]:
+    """Recognises a file, settles what holds for all of it, and cuts it into pieces of about `split_bytes`."""
+    with streams.guarded(file, settings):
+        head = streams.head(file, settings)
+        if not head.strip() and not any(map(bytes.strip, streams.blocks(Split(file, "text", 0), settings))):
+            return []
+        format = recognise.format_of(file, head, settings)
+        options = {
+            "dated": dated or bool(settings.source.since or settings.source.until),
+            "named": not dated,  # whether the file's name stands in for a missing community
+            "growing": settings.text.posts or format in posts.FORMATS,
+        }
+        whole = Split(file, format, streams.size(file), options=options)
+        if format == "zip":
+            with archives.members(file, settings) as found:
+                # The first member shows a wrong setting before any task starts.
+                first = plan(found[0], settings, dated=dated, split_bytes=sys.maxsize) if found else []
+                by_path = any(split.dated_by_path for split in first)
+                return archives.cut(replace(whole, dated_by_path=by_path), found, split_bytes)
+        if format in posts.FORMATS:
+            parts = streams.ranges(file, settings, split_bytes if posts.splittable(format) else sys.maxsize)
+            return [replace(whole, start=start, stop=stop, size=size) for start, stop, size in parts]
+        table = metadata.find(file, format, settings)
+        given = {"id": None, **table.columns} if table else {}
+        return _module(format).plan(whole, head, settings, split_bytes, given)
+
+
+def read(split: Split, settings: Settings) -> Iterator[Batch]:
+    """The documents of one split. A damaged file raises InputError; a bad record becomes a reject."""
+    with streams.guarded(split.file, settings):
+        if split.format == "zip":
+            with archives.members(split.file, settings) as found:
+                for member in found[split.start : split.stop]:
+                    for part in plan(member, settings, dated=not split.options["named"], split_bytes=sys.maxsize):
+                        yield from read(part, settings)
+        elif split.format in posts.FORMATS:
+            for batch in posts.read(split, settings):
+                yield documents.finish_posts(batch, split, settings)
+        else:
+            table = metadata.find(split.file, split.format, settings)
+            for rows in _module(split.format).rows(split, settings):
+                yield from documents.finish(rows, split, settings, table)

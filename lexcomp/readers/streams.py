@@ -1,0 +1,263 @@
+"""The bytes of a file: decompressed, within a split's bounds, and cut at line ends."""
+
+from __future__ import annotations
+
+import codecs
+import contextlib
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Generator, Iterable, Iterator
+from typing import IO, TYPE_CHECKING, Any
+
+from lexcomp import files
+from lexcomp.errors import InputError
+from lexcomp.files import File
+from lexcomp.readers.contract import Split
+
+if TYPE_CHECKING:
+    from lexcomp.settings import Settings
+
+BLOCK = 8 << 20
+HEAD = 64 << 10
+_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
+_TYPICAL_RATIO = 4
+
+
+class Member(File):
+    """A file inside an open zip. It never leaves the task that opened the archive."""
+
+    archive: zipfile.ZipFile
+    entry: zipfile.ZipInfo
+
+
+def name(file: File) -> str:
+    """A file's name, without its folders and its compression suffix."""
+    return _COMPRESSED.sub("", file.url.replace("\\", "/").rpartition("/")[2])
+
+
+def stem(file: File) -> str:
+    return name(file).rsplit(".", 1)[0]
+
+
+def size(file: File) -> int:
+    return file.size * (_TYPICAL_RATIO if _COMPRESSED.search(file.url) else 1)
+
+
+def can_seek(file: File, settings: Settings) -> bool:
+    """Whether a task can start reading at any line."""
+    wide = "\n".encode(settings.source.encoding or "utf-8") != b"\n"
+    return not (wide or isinstance(file, Member) or _COMPRESSED.search(file.url))
+
+
+@contextlib.contextmanager
+def guarded(file: File, settings: Settings) -> Iterator[None]:
+    """Turns what libraries raise for a damaged file into the error that users see."""
+    import pyarrow as pa
+
+    try:
+        yield
+    except FileNotFoundError:
+        raise InputError(f"{file.url}: the file is gone. Run again.") from None
+    except PermissionError:
+        raise InputError(f"{file.url}: no permission to read it.") from None
+    except UnicodeError:
+        raise InputError(f"{file.url}: {not_decoded(settings)}.") from None
+    except EOFError:
+        raise InputError(f"{file.url}: the file is cut short. Copy or download it again.") from None
+    except (OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowInvalid) as error:
+        cause = re.sub(r"\s*\(b['\"].*", "", str(error).partition("\n")[0])[:100].rstrip(". ")
+        raise InputError(f"{file.url}: the file is damaged ({cause}). Copy or download it again.") from None
+
+
+def not_decoded(settings: Settings) -> str:
+    return f"the text is not {(settings.source.encoding or 'utf-8').upper()}; set source.encoding (cp1252, utf-16, ...)"
+
+
+class _Pieces(io.RawIOBase):
+    def __init__(self, pieces: Generator[bytes, None, None]) -> None:
+        self._pieces, self._rest = pieces, memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(next(filter(None, self._pieces), b""))
+        count = min(len(buffer), len(self._rest))
+        buffer[:count], self._rest = self._rest[:count], self._rest[count:]
+        return count
+
+    def close(self) -> None:
+        self._pieces.close()
+        super().close()
+
+
+def _zstd(raw: IO[bytes]) -> Iterator[bytes]:
+    """The library's stream reader takes a truncated frame for a whole one, so frames are followed here."""
+    import zstandard
+
+    codec, frame = zstandard.ZstdDecompressor(max_window_size=1 << 31), None
+    try:
+        while data := raw.read(8 << 10):  # little at a time, as the output has no other bound
+            while data:
+                frame = frame or codec.decompressobj()
+                yield frame.decompress(data)
+                data, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
+    except zstandard.ZstdError as error:
+        raise OSError(error) from None
+    if frame:
+        raise EOFError
+
+
+def _open_raw(file: File) -> IO[bytes]:
+    if not isinstance(file, Member):
+        return files.open_file(file.url)
+    try:
+        return file.archive.open(file.entry)
+    except RuntimeError:
+        raise InputError(f"{file.url}: encrypted, or packed by a rare method. Unpack the zip first.") from None
+
+
+def _pieces(file: File, start: int = 0, stop: int | None = None, step: int = 1 << 20) -> Generator[bytes, None, None]:
+    """A truncated stream gives all that it holds before it raises EOFError."""
+    suffix = _COMPRESSED.search(file.url)
+    with _open_raw(file) as raw:
+        if not suffix:
+            if start:
+                raw.seek(start)
+            while data := raw.read(step if stop is None else min(step, stop - start)):
+                start += len(data)
+                yield data
+        elif suffix[1].lower() == "zst":
+            yield from _zstd(raw)
+        elif file.size:
+            import bz2
+            import gzip
+
+            openers: dict[str, Callable[..., Any]] = {"gz": gzip.open, "bz2": bz2.open, "xz": lzma.open}
+            with openers[suffix[1].lower()](raw) as stream:
+                yield from iter(lambda: stream.read1(step), b"")
+
+
+def open_stream(file: File) -> IO[bytes]:
+    """A file's decompressed bytes. Reading past the end of a truncated stream raises EOFError."""
+    return io.BufferedReader(_Pieces(_pieces(file)), HEAD)
+
+
+def open_seekable(file: File) -> IO[bytes]:
+    """For formats with an index at their end. Inside a zip or compressed, they are unpacked to a temporary file."""
+    if not isinstance(file, Member) and not _COMPRESSED.search(file.url):
+        return files.open_file(file.url)
+    import tempfile
+
+    copy = tempfile.SpooledTemporaryFile(8 * BLOCK)  # noqa: SIM115
+    for piece in _pieces(file):
+        copy.write(piece)
+    copy.seek(0)
+    return copy
+
+
+def _recoded(pieces: Iterable[bytes], encoding: str | None) -> Iterable[bytes]:
+    return pieces if encoding in (None, "utf-8") else map(str.encode, codecs.iterdecode(pieces, encoding or ""))
+
+
+def head(file: File, settings: Settings) -> bytes:
+    """The first 64 KB as UTF-8, without a byte-order mark. It is for recognising, so bad bytes pass."""
+    data = b""
+    with contextlib.suppress(EOFError), contextlib.closing(_pieces(file, step=HEAD)) as pieces:
+        while len(data) < HEAD and (piece := next(pieces, None)) is not None:
+            data += piece
+    data = data[:HEAD]
+    if settings.source.encoding:
+        data = data.decode(settings.source.encoding, "replace").encode()
+    return data.removeprefix(codecs.BOM_UTF8)
+
+
+def after_last_line(data: bytes) -> int:
+    return data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
+
+
+def line_ends(data: bytes) -> int:
+    return data.count(b"\n") + (data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0)
+
+
+def blocks(
+    split: Split, settings: Settings, end: Callable[[bytes], int] = after_last_line, *, recode: bool = True
+) -> Iterator[bytes]:
+    """A split's bytes as UTF-8, in blocks of whole records; `end` finds where the last whole one ends.
+
+    A file of posts may still be growing, so there a truncated stream just ends, perhaps in mid-line.
+    """
+    limit = int(settings.source.max_line_mb * 2**20)
+    step = max(1, min(limit, 1 << 20))
+    pieces = _recoded(_pieces(split.file, split.start, split.stop, step), settings.source.encoding if recode else None)
+    held: list[bytes] = []
+    count, wanted, mark = 0, min(BLOCK, limit), codecs.BOM_UTF8 if split.start == 0 else b""
+    try:
+        for piece in pieces:
+            held.append(piece)
+            if (count := count + len(piece)) <= wanted:
+                continue
+            data = b"".join(held)
+            data, mark = data.removeprefix(mark), b""
+            if cut := end(data):
+                yield data[:cut]
+            elif len(data) > limit:
+                raise InputError(
+                    f"{split.file.url}: a line or record is longer than {settings.source.max_line_mb:g} MB. "
+                    "Look for a quote that isn't closed, or raise source.max_line_mb."
+                )
+            held, count = [data[cut:]], len(data) - cut
+            wanted = min(count + BLOCK, limit)
+    except EOFError:
+        if not split.options.get("growing", settings.text.posts):
+            raise
+    if data := b"".join(held).removeprefix(mark):
+        yield data
+
+
+def lines(split: Split, settings: Settings) -> Iterator[tuple[int, bytes]]:
+    """Each line with its newline, numbered from 1 within the split. Only a last line that is cut short has none."""
+    number = 1
+    for block in blocks(split, settings):
+        found = block.splitlines(keepends=True)
+        yield from enumerate(found, number)
+        number += len(found)
+
+
+def first_line(split: Split) -> int:
+    """The number in the whole file of a split's first line. It reads all that comes before."""
+    count, last = 1, b""
+    for piece in _pieces(split.file, 0, split.start) if split.start else ():
+        count += line_ends(piece) - (last == b"\r" and piece.startswith(b"\n"))
+        last = piece[-1:]
+    return count
+
+
+def ranges(file: File, settings: Settings, every: int, opening: bytes = b"") -> list[tuple[int, int | None, int]]:
+    """Start, stop and size of byte ranges. Each begins with a line that matches the pattern `opening`."""
+    starts = [0]
+    if file.size > every and can_seek(file, settings):
+        pattern = re.compile(b"\n(?=%s)" % opening)
+        with files.open_file(file.url) as stream:
+            position = every
+            while position < file.size:
+                stream.seek(position)
+                if match := pattern.search(stream.read(HEAD + 1024)):
+                    starts.append(position := position + match.end())
+                position += every if match else HEAD
+    return bounded(file, starts)
+
+
+def bounded(file: File, starts: list[int]) -> list[tuple[int, int | None, int]]:
+    starts = [start for start in starts if start < file.size] or [0]
+    stops: list[int | None] = [*starts[1:], None]
+    return [(start, stop, (stop or size(file)) - start) for start, stop in zip(starts, stops, strict=True)]
+
+
+def member(url: str, modified: int, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Member:
+    file = Member(url, entry.file_size, modified)
+    file.archive, file.entry = archive, entry
+    return file
