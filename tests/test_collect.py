@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from lexcomp import files, settings
+from lexcomp import files, readers, settings
 from lexcomp.collect import collect, search
 from lexcomp.errors import InputError
 
@@ -278,3 +278,13 @@ def test_the_cron_example_runs_every_step_that_still_can(tmp_path, codes, ran, c
         [script, "a query", "landing", "store"], env={"PATH": tmp_path}, capture_output=True, text=True
     )
     assert (done.stdout.split(), done.returncode) == (steps[:ran], code)
+
+
+def test_the_readers_take_the_landing_folder_as_it_is(service, run, tmp_path):
+    pages = [{"id": str(id << 50), "text": "half \ud83d"} for id in (2, 1)]
+    service.script = [(200, {"data": pages, "meta": {"result_count": 2}}, {})]
+    run()
+    twitter = settings.load("twitter")
+    (file,), passed_over = readers.select(files.find(tmp_path), twitter)
+    (batch,) = readers.read(*readers.plan(file, twitter), twitter)
+    assert batch.documents["id"].to_pylist() == [post["id"] for post in pages] and not passed_over

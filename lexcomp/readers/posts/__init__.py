@@ -1,26 +1,36 @@
 """Readers of the formats in which platforms hand out posts."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 
-from lexcomp.errors import InputError
+from lexcomp.readers import streams
 from lexcomp.readers.contract import Batch, Split
+from lexcomp.readers.posts import archive, bluesky, jsonfiles, reddit, twarc_csv, twitter
+from lexcomp.readers.posts.archive import is_companion
+from lexcomp.readers.posts.events import Event, batches
+from lexcomp.readers.posts.signs import recognise
 from lexcomp.settings import Settings
 
-FORMATS = ("twitter", "twarc-csv", "twitter-archive", "reddit", "bluesky")
+__all__ = ["FORMATS", "is_companion", "read", "recognise", "splittable"]
 
-
-def recognise(name: str, head: bytes) -> str | None:
-    return None
-
-
-def is_companion(name: str) -> bool:
-    return bool(re.search(r"(note-tweet|tweet-headers)(-part\d+)?\.js$", name))
+_BY_LINE = {"twitter": twitter.events, "reddit": reddit.events, "bluesky": bluesky.events}
+_READERS: dict[str, Callable[[Split, Settings], Iterator[tuple[int, Event]]]] = {
+    **{format: partial(jsonfiles.by_line, parse) for format, parse in _BY_LINE.items()},
+    "twitter-json": partial(jsonfiles.by_record, twitter.events),
+    "twitter-archive": archive.events,
+    "twarc-csv": twarc_csv.events,
+}
+FORMATS = tuple(_READERS)
 
 
 def splittable(format: str) -> bool:
-    return format in ("twitter", "reddit", "bluesky")
+    """Whether a split of this format can start at any line."""
+    return format in _BY_LINE
 
 
 def read(split: Split, settings: Settings) -> Iterator[Batch]:
-    raise InputError(f"{split.file.url}: can't read {split.format}.")
+    """The posts and deletion notices of a split. `unit` is left for the caller to fill."""
+    split = replace(split, options={**split.options, "growing": True})  # a feed's file may end in mid-record
+    with streams.guarded(split.file, settings):
+        yield from batches(_READERS[split.format](split, settings), split, settings.source)

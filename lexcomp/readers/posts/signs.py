@@ -1,0 +1,54 @@
+"""Telling a platform's records from a plain table of posts, by the start of a file.
+
+The first record may be longer than that start, so keys are searched for, not parsed. A quote inside a JSON string is
+escaped, so a post's text can't pass for a key.
+"""
+
+import re
+
+from lexcomp.readers.posts.twarc_csv import RETWEETED
+from lexcomp.readers.posts.twitter import NOTICES
+
+_NUMERIC_ID = rb'"id"\s*:\s*"\d+"'
+_NOTICE = rb'(?m)^\{\s*(?:"data"\s*:\s*\{\s*)?"(?:%s)"\s*:\s*\{' % "|".join(sorted(NOTICES)).encode()
+
+
+def _key(*names: str) -> bytes:
+    return rb'"(?:%s)"\s*:' % "|".join(names).encode()
+
+
+_V2_ONLY = _key(
+    r"referenced_(?:tweet|post)s", r"note_(?:tweet|post)", "public_metrics", "__twarc", r'geo"\s*:\s*\{\s*"place_id'
+)
+
+# A format is recognised when all the patterns of one of its rows are found.
+_SIGNS: list[tuple[str, *tuple[bytes, ...]]] = [
+    ("bluesky", _key("did"), _key("time_us"), _key("commit", "identity", "account")),
+    ("reddit", _key("id"), _key("created_utc"), _key("selftext")),
+    ("reddit", _key("id"), _key("created_utc"), _key("subreddit"), _key("body")),
+    ("twitter", _key("id_str"), _key("created_at") + rb'\s*"\w{3} \w{3} \d\d ', _key("user") + rb"\s*\{"),
+    ("twitter", _NUMERIC_ID, _key("data") + rb"\s*\[?\s*\{", _key("author_id", "result_count", "includes")),
+    (
+        "twitter",
+        _NUMERIC_ID,
+        rb'\A\s*\{\s*"data"\s*:\s*\[?\s*\{(?:\s*"(?:id|text)"\s*:\s*"(?:[^"\\]|\\.)*+"\s*[,}]){2}\s*[],}]',
+    ),
+    ("twitter", _NUMERIC_ID, _key(r"edit_history_(?:tweet|post)_ids")),
+    ("twitter", _NUMERIC_ID, _key("author_id", "data"), _V2_ONLY),
+    ("twitter", _key("meta") + rb'\s*\{\s*"result_count"'),
+    ("twitter", _NOTICE),
+]
+
+
+def recognise(name: str, head: bytes) -> str | None:
+    """The format of a file with this name and start, if it is one of the post formats."""
+    head = head.lstrip()
+    if re.match(rb"window\.YTD\.\w*tweets?\.part\d+\s*=", head):
+        return "twitter-archive"
+    if not head.startswith((b"{", b"[")):
+        header = head.partition(b"\n")[0].replace(b'"', b"").strip()
+        return "twarc-csv" if RETWEETED.encode() in re.split(rb"[,;\t]", header) else None
+    format = next((format for format, *signs in _SIGNS if all(re.search(sign, head) for sign in signs)), None)
+    if re.match(rb"\[|\{\s*\n", head):  # one value, not one a line
+        return "twitter-json" if format == "twitter" else None
+    return format
