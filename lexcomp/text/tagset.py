@@ -1,0 +1,43 @@
+"""What a tag says about a token. The tagsets themselves are data, in `tagsets/`."""
+
+import re
+import tomllib
+from collections.abc import Callable
+from importlib import resources
+from typing import Literal
+
+from lexcomp.errors import InputError
+from lexcomp.settings import Settings
+from lexcomp.settings.source import TAGSETS, Tagset
+
+Kind = Literal["content", "name", "other"]
+
+
+def load(tagset: str, settings: Settings) -> Tagset:
+    """A built-in tagset by name; any other name stands for the user's own."""
+    if tagset in TAGSETS:
+        text = resources.files("lexcomp.text").joinpath("tagsets", f"{tagset}.toml").read_text("utf-8")
+        return Tagset.model_validate(tomllib.loads(text))
+    if not isinstance(settings.source.tagset, Tagset):
+        raise InputError("These documents were read with a tagset file of your own. Give it again as source.tagset.")
+    return settings.source.tagset
+
+
+def classify(tagset: str, settings: Settings) -> Callable[[str, str], Kind]:
+    """A function of a token's lemma, in its original case, and its tag."""
+    rules = load(tagset, settings)
+
+    def any_of(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+        compiled = [re.compile(pattern, re.IGNORECASE if rules.ignore_case else 0) for pattern in patterns]
+        return lambda tag: any(pattern.fullmatch(tag) for pattern in compiled)
+
+    is_name, is_content, is_other = any_of(rules.names), any_of(rules.content), any_of(rules.other)
+
+    def kind(lemma: str, tag: str) -> Kind:
+        if is_name(tag := tag.strip()):
+            return "name"
+        if not is_content(tag) or is_other(tag):
+            return "other"
+        return "name" if rules.capitalised_names and lemma[:1].isupper() else "content"
+
+    return kind
