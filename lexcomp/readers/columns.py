@@ -96,3 +96,10 @@ def check_filters(place: str, names: Sequence[str], settings: Settings, given: I
     for name in settings.source.where:
         if f"where:{name}" not in given and not find(names, [name]):
             raise InputError(f"{place}: source.where needs {name!r}, which isn't here. Give it in source.metadata.")
+
+
+def choose_for_corpus(names: Sequence[str], settings: Settings) -> dict[str, str]:
+    """The roles that an attribute of a corpus's document fills as it stands."""
+    roles = {role: find(names, candidates(role, settings)) for role in ("id", "author", "community")}
+    roles |= {f"where:{name}": find(names, [name]) for name in settings.source.where}
+    return {role: name for role, name in roles.items() if name is not None}

@@ -64,4 +64,5 @@ def read(split: Split, settings: Settings) -> Iterator[Batch]:
         else:
             table = metadata.find(split.file, split.format, settings)
             for rows in _module(split.format).rows(split, settings):
-                yield from documents.finish(rows, split, settings, table)
+                if rows.columns or rows.rejects or rows.dropped:
+                    yield from documents.finish(rows, split, settings, table)

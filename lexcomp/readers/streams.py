@@ -183,16 +183,14 @@ def line_ends(data: bytes) -> int:
     return data.count(b"\n") + (data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0)
 
 
-def blocks(
-    split: Split, settings: Settings, end: Callable[[bytes], int] = after_last_line, *, recode: bool = True
-) -> Iterator[bytes]:
+def blocks(split: Split, settings: Settings, end: Callable[[bytes], int] = after_last_line) -> Iterator[bytes]:
     """A split's bytes as UTF-8, in blocks of whole records; `end` finds where the last whole one ends.
 
     A file of posts may still be growing, so there a truncated stream just ends, perhaps in mid-line.
     """
     limit = int(settings.source.max_line_mb * 2**20)
     step = max(1, min(limit, 1 << 20))
-    pieces = _recoded(_pieces(split.file, split.start, split.stop, step), settings.source.encoding if recode else None)
+    pieces = _recoded(_pieces(split.file, split.start, split.stop, step), settings.source.encoding)
     held: list[bytes] = []
     count, wanted, mark = 0, min(BLOCK, limit), codecs.BOM_UTF8 if split.start == 0 else b""
     try:
@@ -202,13 +200,16 @@ def blocks(
                 continue
             data = b"".join(held)
             data, mark = data.removeprefix(mark), b""
-            if cut := end(data):
+            while len(data) > limit and (cut := end(data[:limit])):
                 yield data[:cut]
-            elif len(data) > limit:
+                data = data[cut:]
+            if len(data) > limit:
                 raise InputError(
                     f"{split.file.url}: a line or record is longer than {settings.source.max_line_mb:g} MB. "
                     "Look for a quote that isn't closed, or raise source.max_line_mb."
                 )
+            if cut := end(data):
+                yield data[:cut]
             held, count = [data[cut:]], len(data) - cut
             wanted = min(count + BLOCK, limit)
     except EOFError:

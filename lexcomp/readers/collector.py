@@ -1,0 +1,170 @@
+"""What corpus formats share: documents with attributes, gathered from a stream of tokens."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lexcomp.readers import columns, days, documents, paths, streams
+from lexcomp.readers.contract import DOCUMENTS, Reject, Split
+from lexcomp.readers.rows import Rows
+
+if TYPE_CHECKING:
+    from lexcomp.settings import Settings
+
+_TAGGED = DOCUMENTS.field("tagged").type
+_LAST_RESORT = ("filename", "crawl_date")  # attributes that date a document which has no date of its own
+
+
+def own_date(attributes: Mapping[str, str], settings: Settings) -> str | None:
+    """A date may stand inside a longer value, as in `filename="aja_EPL_2004_12_09.ma"`."""
+    wanted = columns.candidates("date", settings)
+    known = {columns.plain(name): value.strip() for name, value in attributes.items()}
+    for name in wanted if settings.source.date else [*wanted, *_LAST_RESORT]:
+        if not (value := known.get(columns.plain(name))):
+            continue
+        if (
+            settings.source.date_format
+            or (value[0].isdigit() and ":" in value)
+            or days.parse(value).grain != days.UNREADABLE
+        ):
+            return value
+        if found := paths.inside(value):
+            return found[0]
+        if name != "filename":
+            return value  # to be rejected
+    return None
+
+
+def plan(whole: Split, settings: Settings, given: Mapping[str, Any], first: Mapping[str, str], **options: Any) -> Split:
+    """Adds the date in the path, if the first document, whose attributes are `first`, shows that it is needed."""
+    date = None
+    if whole.options["dated"] and "date" not in given and not own_date(first, settings) and not settings.source.date:
+        date = paths.date_of(whole.file, settings)
+    return replace(whole, options={**whole.options, **options, "date": date}, dated_by_path=date is not None)
+
+
+def check_names(split: Split, settings: Settings, given: Mapping[str, Any], seen: Iterable[str]) -> None:
+    """Refuses a setting that names an attribute which the file's first documents don't have."""
+    names = list(dict.fromkeys(seen))
+    for role in ("date", "author", "id", "community"):
+        named = getattr(settings.source, role)
+        if named and role not in given and not columns.find(names, [named]):
+            raise columns.missing(split.file.url, role, names, named)
+    columns.check_filters(split.file.url, names, settings, given)
+
+
+def by_path(whole: Split, settings: Settings, given: Mapping[str, Any], date: str | None = None) -> Split:
+    """For formats that hold no date."""
+    if whole.options["dated"] and "date" not in given:
+        date = date or paths.required(whole.file, settings, apart=False)
+    else:
+        date = None
+    return replace(whole, options={**whole.options, "date": date}, dated_by_path=date is not None)
+
+
+def cut(whole: Split, settings: Settings, every: int, opening: bytes) -> list[Split]:
+    parts = streams.ranges(whole.file, settings, every, opening)
+    return [replace(whole, start=start, stop=stop, size=size) for start, stop, size in parts] if parts[1:] else [whole]
+
+
+def text_lines(block: bytes) -> pa.Array:
+    text = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
+    return pc.split_pattern(pa.array([text.removesuffix(b"\n").decode()], pa.string()), "\n").flatten()
+
+
+def mask(column: pa.Array) -> np.ndarray:
+    return column.to_numpy(zero_copy_only=False)
+
+
+class Collector:
+    """Call `open` where a document starts and `add` with its tokens; `rows` hands over those that are complete."""
+
+    def __init__(self, split: Split, settings: Settings) -> None:
+        self._split, self._settings = split, settings
+        self._limit = settings.source.max_document_mb * 2**20
+        self._roles: dict[tuple[str, ...], dict[str, str]] = {}
+        self._first_line = 0 if split.start else 1
+        self._line, self._values, self._size = 0, dict[str, Any](), 0
+        self._tokens: list[pa.Array] | None = None
+        self._done: list[tuple[int, dict[str, Any], list[pa.Array]]] = []
+        self._rejects: list[Reject] = []
+        self.dropped = Counter[str]()
+
+    @property
+    def is_open(self) -> bool:
+        return self._tokens is not None
+
+    def _in_file(self, lines: list[int]) -> list[int]:
+        self._first_line = self._first_line or streams.first_line(self._split)
+        return [line + self._first_line for line in lines]
+
+    def reject(self, line: int, reason: str) -> None:
+        """Lines count from 0 within the split."""
+        self._rejects.append(Reject(self._split.file.url, self._in_file([line])[0], reason))
+
+    def open(self, line: int, attributes: Mapping[str, str], tagset: str | None, date: str | None = None) -> None:
+        self.close()
+        if (roles := self._roles.get(names := tuple(attributes))) is None:
+            roles = self._roles[names] = columns.choose_for_corpus(names, self._settings)
+        values: dict[str, Any] = {role: attributes[name].strip() or None for role, name in roles.items()}
+        values["id"] = values.get("id") or streams.stem(self._split.file)
+        values["date"] = date or self._split.options["date"]
+        values["tagset"] = tagset
+        self._line, self._values, self._tokens, self._size = line, values, [], 0
+
+    def add(self, tokens: pa.Array) -> None:
+        if self._tokens is not None and len(tokens):
+            self._size += tokens.nbytes
+            if self._size <= self._limit:
+                self._tokens.append(tokens)
+
+    def close(self, text: str | None = None) -> None:
+        """With `text`, the document is raw text."""
+        if self._tokens is None:
+            return
+        if self._size > self._limit:
+            self.reject(self._line, documents.too_large(self._settings))
+        elif self._tokens or text:
+            self._done.append((self._line, self._values | ({"text": text} if text else {}), self._tokens))
+        else:
+            self.dropped["no text"] += 1
+        self._tokens = None
+
+    def rows(self) -> Rows:
+        done, self._done = self._done, []
+        found = {}
+        for role in {role for _, values, _ in done for role in values}:
+            found[role] = pa.array([values.get(role) for _, values, _ in done], _kind(role))
+        if pieces := [piece for _, _, tokens in done for piece in tokens]:
+            ends = np.cumsum([0, *(sum(map(len, tokens)) for _, _, tokens in done)])
+            flat = pieces[0] if len(pieces) == 1 else pa.concat_arrays(pieces)
+            found["tagged"] = pa.LargeListArray.from_arrays(ends, flat, _TAGGED)
+        rows = Rows(found, partial(self._in_file, [line for line, _, _ in done]), self._rejects, self.dropped)
+        self._rejects, self.dropped = [], Counter()
+        return rows
+
+    def feed(
+        self, tokens: pa.Array, events: Iterable[tuple[int, Any]], act: Callable[[Any], None], start: Callable[[], None]
+    ) -> None:
+        """Adds a block's tokens. Each event acts before the token at its place; `start` opens a document if none is."""
+        done = 0
+        for place, event in [*events, (len(tokens), None)]:
+            if place > done:
+                if not self.is_open:
+                    start()
+                self.add(tokens.slice(done, place - done))
+                done = place
+            if event is not None:
+                act(event)
+
+
+def _kind(role: str) -> pa.DataType:
+    return pa.string() if role in ("id", "author", "community", "tagset") else pa.large_string()

@@ -1,0 +1,138 @@
+"""TEI, with tagged <w> elements or as plain text. Each <TEI> element is a document."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from lxml import etree
+
+from lexcomp.readers import markup, tags
+from lexcomp.readers.collector import Collector
+from lexcomp.readers.contract import Split
+from lexcomp.readers.markup import local, plan
+from lexcomp.readers.rows import Rows
+
+if TYPE_CHECKING:
+    from lexcomp.settings import Settings
+
+__all__ = ["plan", "rows"]
+
+_ID = "{http://www.w3.org/XML/1998/namespace}id"
+_NOT_TEXT = ("fw", "del", "figDesc", "desc", "formula", "binaryObject", "rdg", "speaker")
+_READINGS = ("corr", "reg", "expan")  # which of a <choice> to take
+_BREAKS = {"lb", "pb", "cb"}
+_BLOCKS = set(
+    [
+        "p",
+        "div",
+        "head",
+        "l",
+        "lg",
+        "item",
+        "list",
+        "cell",
+        "row",
+        "note",
+        "sp",
+        "stage",
+        "ab",
+        "opener",
+        "closer",
+        "salute",
+        "signed",
+        "dateline",
+        "byline",
+        "trailer",
+        "titlePart",
+        "docAuthor",
+        "docImprint",
+        "u",
+        "argument",
+        "epigraph",
+        "label",
+        "addrLine",
+        "figure",
+        "front",
+        "body",
+        "back",
+    ]
+)
+_SPACED = {"w", "pc", "s", "seg", "gap", "space"}
+_SOFT, _JOIN = "\x01", "\x02"  # a line break, and one within a word; neither character can occur in XML
+
+
+def _drop(element: etree._Element) -> None:
+    element.clear(keep_tail=True)
+    element.tag = "dropped"
+
+
+def _prune(text: etree._Element) -> None:
+    """Leaves one reading of the running text, with the author's notes after it."""
+    for choice in list(text.iter("{*}choice")):
+        best = next((child for child in choice if local(child) in _READINGS), next(iter(choice), None))
+        choice.text = None
+        for child in choice:
+            child.tail = None
+            if child is not best:
+                _drop(child)
+    for element in list(text.iter(*(f"{{*}}{name}" for name in _NOT_TEXT))):
+        _drop(element)
+    for note in list(text.iter("{*}note")):
+        if note.get("type") != "editorial":
+            moved = etree.SubElement(text, "note")
+            moved.text = note.text
+            moved.extend(list(note))
+        _drop(note)
+
+
+def _tag(word: etree._Element) -> str:
+    universal = re.match(r"UPosTag=(\w+)", word.get("msd", ""))
+    return universal[1] if universal else word.get("pos") or word.get("type") or word.get("ana", "").lstrip("#")
+
+
+def _triples(text: etree._Element) -> Iterator[tuple[str, str, str]]:
+    for element in text.iter("{*}w", "{*}pc", "{*}gap"):
+        if local(element) == "gap":
+            yield "", "", ""
+        elif not len(element) or element.find("{*}w[@lemma]") is None:  # a contraction's parts stand for it
+            word = _plain(element) if len(element) else element.text or element.get("norm", "")
+            if word.strip():
+                yield word, element.get("lemma", word), _tag(element)
+
+
+def _plain(text: etree._Element) -> str:
+    parts = []
+    for event, element in etree.iterwalk(text, ("start", "end")):
+        name = local(element)
+        if name in _BREAKS and event == "start":
+            parts.append(_JOIN if element.get("break") == "no" else _SOFT)
+        elif name in _BLOCKS or (name in _SPACED and (event == "end" or name == "w")):
+            parts.append("\0" if name in _BLOCKS else " ")
+        parts.append((element.text if event == "start" else element is not text and element.tail) or "")
+    joined = re.sub(rf"[-¬\xad]?\s*{_JOIN}[\s{_SOFT}{_JOIN}]*", "", re.sub(r"\s+", " ", "".join(parts)))
+    joined = re.sub(
+        rf"(?<=\w)[-¬\xad] ?{_SOFT}[ {_SOFT}]*(\w)", lambda m: m[1] if m[1].islower() else f"-{m[1]}", joined
+    )
+    paragraphs = (" ".join(part.split()) for part in joined.replace(_SOFT, " ").replace("ſ", "s").split("\0"))
+    return "\n".join(filter(None, paragraphs))
+
+
+def rows(split: Split, settings: Settings) -> Iterator[Rows]:
+    found = Collector(split, settings)
+    for work in markup.elements(split, settings, ("TEI", "TEI.2"), "TEI"):
+        attributes = markup.describe(work.find("{*}teiHeader"))
+        if work.getparent() is not None:  # one of a corpus; alone, its file's name is the id
+            attributes["id"] = work.get(_ID, "")
+        if (text := work.find("{*}text")) is None:
+            text = etree.Element("text")
+        _prune(text)
+        tagged = any(word.get("lemma") and _tag(word) for word in text.iter("{*}w"))
+        triples = list(_triples(text)) if tagged else []
+        tagset = tags.settle([tag for _, _, tag in triples[:500]], settings, split.file.url) if tagged else None
+        plain = None if tagged else _plain(text)
+        found.open(work.sourceline - 1, attributes, tagset, attributes.get("date"))
+        found.add(tags.from_triples(triples, tagset or ""))
+        found.close(plain)
+        yield found.rows()
