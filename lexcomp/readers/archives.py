@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from lexcomp.settings import Settings
 
 _DEPTH = 2  # a download may be a zip of zips, one for each decade
+_NO_SOURCE = re.compile(r"(?:^|/)(?:_|\.[^/]|$)")  # hidden, or a folder
 
 
 @contextlib.contextmanager
@@ -26,9 +27,7 @@ def members(file: File, settings: Settings) -> Iterator[list[File]]:
     if isinstance(file, streams.Member) and file.url.lower().count(".zip/") >= _DEPTH:
         raise InputError(f"{file.url}: zips are nested too deeply. Unpack the outer one.")
     with streams.open_seekable(file) as stream, zipfile.ZipFile(stream) as archive:
-        entries = [
-            e for e in archive.infolist() if not e.is_dir() and not re.search(r"(?:^|/)(?:_|\.[^/])", e.filename)
-        ]
+        entries = [entry for entry in archive.infolist() if not _NO_SOURCE.search(entry.filename)]
         found = [streams.member(f"{file.url}/{entry.filename}", file.modified, archive, entry) for entry in entries]
         yield recognise.select(sorted(found), settings)[0]
 

@@ -76,11 +76,12 @@ def header_row(rows: Sequence[Sequence[str]], settings: Settings) -> tuple[int, 
     """The header's place among a table's first rows, which may hold a title, and how well it fits."""
     fits = [(header_score(row, settings), sum(bool(cell.strip()) for cell in row)) for row in rows]
     best = max(score for score, _ in fits)
-    # A lone usual word may just as well be a title, or a value below a header of other names.
-    wide = max(2, fits[-1][1]) if best < 2 and any(width > 1 for _, width in fits) else 1
-    first_wide = next((n for n, (_, width) in enumerate(fits) if width >= wide), 0)
-    scored = [n for n, (score, width) in enumerate(fits) if score == best and (best > 1 or n <= first_wide)]
-    index = max(scored, key=lambda n: (fits[n][1] if best < 2 else 0, -n)) if best and scored else first_wide
+    if best > 1:
+        index = [score for score, _ in fits].index(best)
+    else:  # one usual word alone on its row may just as well be a title
+        wide = [n for n, (_, width) in enumerate(fits) if width > 1]
+        scored = [n for n, (score, _) in enumerate(fits) if score]
+        index = next(iter([n for n in wide if n in scored][:1] or scored or wide), 0)
     return index, fits[index]
 
 

@@ -97,7 +97,7 @@ def explain(grain: int, value: str | None, unit: str) -> str:
     """Why a date is of no use. The value is quoted if given."""
     date = "the date" if value is None else f"the date {value[:40]!r}"
     return {
-        MISSING: "no date",
+        MISSING: "no date; fill it in, or say where it is with source.date or source.metadata",
         UNREADABLE: f"{date} can't be read; write it like 2024-01-31, or set source.date_format",
         AMBIGUOUS: f"{date} could be day-first or month-first; set source.date_order to day-first or month-first",
         SHORT_YEAR: f"{date} has no century; write the year in full, or set source.date_format, such as %d/%m/%y",

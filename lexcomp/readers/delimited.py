@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from lexcomp.settings import Settings
 
 _TITLE_ROWS = 30
+_ONE_COLUMN = "\x1f"  # a separator that no text holds
 
 
 class _Grammar:
@@ -36,11 +37,12 @@ class _Grammar:
         finished = rb"(?>%s|(?!%s)%s)" % (closed, open_ended, bare)
         self.field = re.compile(rb"(?:\A|%s)(?:(%s)|(%s))" % (sep, closed, bare))
         self.record = re.compile(rb"(?!\Z)(%s(?:%s%s)*+)(?:\r\n|\n|\r|\Z)" % (field, sep, field))
-        self.whole = re.compile(rb"(?:%s(?:%s%s)*+%s)*+" % (finished, sep, finished, end))
+        # Python before 3.11.5 needs these inner (?>...) to step back after a repetition that fails.
+        self.whole = re.compile(rb"(?:(?>%s(?:(?>%s%s))*+%s))*+" % (finished, sep, finished, end))
         # Every quote either opens a field that closes well, or stands within an unquoted one.
-        self.regular = re.compile(
-            rb'(?:[^"]++|(?<![^%s\r\n])%s"(?![^%s\r\n])|(?<=[^%s\r\n])(?<![%s\r\n] )")*+' % (sep, inner, sep, sep, sep)
-        )
+        opens = rb'(?<![^%s\r\n])%s"(?![^%s\r\n])' % (sep, inner, sep)
+        within = rb'(?<=[^%s\r\n])(?<![%s\r\n] )"' % (sep, sep)
+        self.regular = re.compile(rb'(?:(?>[^"]++|%s|%s))*+' % (opens, within))
 
     def end(self, data: bytes) -> int:
         if not self.quoted or b'"' not in data:
@@ -64,8 +66,10 @@ _grammar = cache(_Grammar)
 
 
 def layouts(file: File, head: bytes, settings: Settings) -> list[Layout]:
+    if settings.text.posts and not streams.line_ends(head):  # the header is still being written
+        return []
     best = None
-    for separator in [s for s in "\t,;|" if s.encode() in head] or [","]:
+    for separator in [_ONE_COLUMN, *(s for s in "\t,;|" if s.encode() in head)]:
         # A writer that quotes would have quoted a field with a quote in it. Many writers of TSV never quote.
         grammar = _grammar(
             separator, separator != "\t" or not re.search(rb'(?:^|[\t\r\n]) *+[^\t\r\n"]++"', _bare(head))
@@ -112,8 +116,7 @@ def rows(split: Split, settings: Settings, names: Sequence[str]) -> Iterator[Row
     for block in streams.blocks(split, settings, grammar.end):
         while skip and (match := grammar.record.match(block)):
             block, line, skip = block[match.end() :], line + streams.line_ends(match[0]), skip - bool(match[1])
-        # A last record without its line end may lack half its text, which nothing else would show.
-        end = grammar.end(block + b"\n" * block.endswith(b"\r")) if split.options.get("growing") else len(block)
+        end = _complete(block, grammar, len(split.options["names"])) if split.options.get("growing") else len(block)
         whole = block[:end]
         found = _by_arrow(whole, grammar, split, names) or _by_record(whole, grammar, split, names, settings)
         found.lines = partial(_in_file, found.lines, line, before)
@@ -122,6 +125,14 @@ def rows(split: Split, settings: Settings, names: Sequence[str]) -> Iterator[Row
             found.dropped["cut short"] += 1
         yield found
         line += streams.line_ends(block)
+
+
+def _complete(block: bytes, grammar: _Grammar, width: int) -> int:
+    """Where a growing file's whole records end. One without its line end may lack half its text."""
+    block += b"\n" * block.endswith(b"\r")
+    end = grammar.end(block)
+    rows_follow = any(len(grammar.cells(line)) == width for line in block[end:].splitlines()[1:-1])
+    return streams.after_last_line(block) if rows_follow else end  # then the open quote was a stray one
 
 
 def _in_file(lines: Any, offset: int, before: Any) -> list[int]:

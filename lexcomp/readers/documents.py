@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,14 +21,16 @@ if TYPE_CHECKING:
     from lexcomp.settings import Settings
 
 BATCH = 16 << 20
-_NONE = DOCUMENTS.empty_table()
+
+
+_none = cache(DOCUMENTS.empty_table)
 
 
 class _Sieve:
     """Each record leaves by the first test that it fails."""
 
     def __init__(self, rows: Rows, count: int, url: str) -> None:
-        self.kept, self.batch = np.ones(count, bool), Batch(_NONE, rows.rejects, rows.dropped)
+        self.kept, self.batch = np.ones(count, bool), Batch(_none(), rows.rejects, rows.dropped)
         self._lines, self._url = rows.lines, url
 
     def _remove(self, failed: np.ndarray) -> list[int]:

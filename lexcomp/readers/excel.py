@@ -27,7 +27,7 @@ def _sheets(file: File, only: str | None, most: int | None = None) -> dict[str, 
             if only and only not in names:
                 raise InputError(f"{file.url}: there is no sheet {only!r}. {suggest(only, names)}")
             return {
-                name: book.get_sheet_by_name(name).to_python(skip_empty_area=False, nrows=most)
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False, nrows=most)
                 for name in ([only] if only else names)
             }
     except CalamineError:

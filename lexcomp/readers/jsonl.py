@@ -44,7 +44,7 @@ def _keys(record: dict[str, Any], above: tuple[str, ...] = ()) -> Iterator[tuple
 def _is_whole(head: bytes) -> bool:
     """Whether the file is one JSON value, not one a line."""
     first = head.lstrip().splitlines()[0].strip()
-    return first.startswith(b"[") or first == b"{"
+    return first.startswith(b"[") or (first == b"{" and head.strip() != first)
 
 
 def _array(file: File, settings: Settings) -> list[Any]:

@@ -43,7 +43,7 @@ def _beside(file: File, name: str) -> File | None:
     if not isinstance(file, streams.Member):
         return files.stat(url)
     entry = file.archive.NameToInfo.get(re.sub(r"[^/]*$", "", file.entry.filename) + name)
-    return entry and streams.member(url, file.modified, file.archive, entry)
+    return streams.member(url, file.modified, file.archive, entry) if entry else None
 
 
 class _Key:

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from lexcomp.errors import InputError
 from lexcomp.files import File
 from lexcomp.readers import streams
 from lexcomp.readers.contract import Split
@@ -61,13 +62,20 @@ def _simple(column: pa.Array, instant: bool) -> pa.Array:
         column = column.dictionary_decode()
     if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
         return column.cast(pa.timestamp("us", "UTC")) if instant else column
-    if pa.types.is_nested(column.type):
+    if pa.types.is_nested(column.type):  # a list of tokens
         return pc.binary_join(column.cast(pa.large_list(pa.large_string())), pa.scalar(" ", pa.large_string()))
     if pa.types.is_floating(column.type):  # Arrow would write large numbers with an exponent
         return strings([None if value != value else value for value in column.to_pylist()])
     column = column.cast(pa.large_string())
     column.validate(full=True)
     return column
+
+
+def _column(table: pa.Table, name: str, instant: bool, file: File) -> pa.Array:
+    try:
+        return _simple(table[name].chunk(0), instant)
+    except (pa.ArrowNotImplementedError, pa.ArrowTypeError, pa.ArrowInvalid):
+        raise InputError(f"{file.url}: the column {name} is not UTF-8 text, numbers or dates. Name another.") from None
 
 
 def rows(split: Split, settings: Settings, names: Sequence[str]) -> Iterator[Rows]:
@@ -86,7 +94,7 @@ def rows(split: Split, settings: Settings, names: Sequence[str]) -> Iterator[Row
                 first, last = max(position, split.start), min(position + len(batch), stop)
                 if first < last:
                     table = _flat(pa.table(batch.slice(first - position, last - first)))
-                    columns = {name: _simple(table[name].chunk(0), name in instants) for name in names}
+                    columns = {name: _column(table, name, name in instants, split.file) for name in names}
                     yield Rows(columns, partial(range, first + 1, last + 1))
                 if (position := position + len(batch)) >= stop:
                     break

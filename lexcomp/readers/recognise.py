@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from lexcomp.errors import InputError, suggest
 from lexcomp.files import File
-from lexcomp.readers import posts, streams
+from lexcomp.readers import columns, posts, streams
 
 if TYPE_CHECKING:
     from lexcomp.settings import Settings
@@ -24,6 +24,7 @@ _BY_SUFFIX = {suffix: format for format, suffixes in (_TABLES | _OTHERS).items()
 FORMATS = (*_TABLES, *_OTHERS, "tei", "erc", "text")
 BINARY = ("parquet", "excel", "zip")
 
+_WLP = rb"^(?:\d+\t){0,2}[^\t\n]{1,50}\t[^\t\n]{0,50}\t[a-z][\w@%]*\r?\n"
 # Tried in order on the start of a file whose suffix doesn't settle it.
 _SIGNS = {
     "parquet": rb"\APAR1",
@@ -31,14 +32,15 @@ _SIGNS = {
     "tei": rb"\A\s*<(?s:.*?)(?<=[<:])(?:TEI|teiCorpus)\b",
     "jsonl": rb'\A\s*\{\s*"',
     "conllu": rb"(?m)^1(?:\t[^\t\n]*){9}$",
-    "erc": rb"    [^\n]+ //_[A-Z]_ [^\n]*//",
-    "vertical": rb"\A\s*(?:<[^\n]*>\r?\n)+[^\t\n]+\t",
-    "wlp": rb"(?m)^(?:\d+\t){0,2}(?:@@|##)\d+\t|(?:^(?:\d+\t){0,2}[^\t\n]{1,50}\t[^\t\n]{0,50}\t[a-z][\w@%]*\r?\n){5}",
+    "erc": rb"\S    [^\n]{1,200} //_[A-Z]_ |<ignoreeri>",
+    "vertical": rb"\A\s*(?:<[^\n]*>\r?\n)+[^\t\n]+\t|\A(?:[^\s]+\t[A-Z$.,:]+\t[^\s]+\r?\n){5}",
+    "wlp": rb"(?m)^(?:\d+\t){0,2}(?:@@|##)\d+\t|\A(?:%s)+\Z|(?:%s){5}" % (_WLP, _WLP),
 }
 _SIGN = {format: re.compile(sign) for format, sign in _SIGNS.items()}
 
 _PASSED_OVER = {
-    r"(?:readme|licen[cs]e|copying|changelog|citation)(?:[-_]\w\w)?(?:\.\w+)?|thumbs\.db|desktop\.ini": "not corpus text",
+    r"(?:readme|licen[cs]e|copying|changelog|citation)(?:[-_]\w\w)?(?:\.\w+)?": "a note about the corpus",
+    r"thumbs\.db|desktop\.ini": "not text",
     r"(?:.*[-_.])?meta(?:data)?(?:-\w\w)?\.(?:tsv|csv|xlsx)": "a metadata table",
     r"~\$.*|.*(?:\.(?:partial|part|tmp|temp|crdownload|swp|bak|lock)|~)": "a temporary file",
     r".*\.(?:pdf|docx?|odt|rtf|epub|html?)": "a document that must first be saved as plain text",
@@ -84,10 +86,11 @@ def format_of(file: File, head: bytes, settings: Settings) -> str:
     if format := chosen or (known if known in BINARY else posts.recognise(name, head) or known):
         return format
     start = head[:4096] if suffix == "txt" else head
-    if format := next((format for format, sign in _SIGN.items() if sign.search(start)), None):
-        return format
-    if _has_header(head, settings):
+    format = next((format for format, sign in _SIGN.items() if sign.search(start)), None)
+    if format in (None, "wlp") and _has_header(head, settings):
         return "tsv"
+    if format:
+        return format
     if suffix in ("txt", "text", "md") or (not suffix.isalpha() and b"\0" not in head):
         return "text"
     if suffix in ("tar", "tgz", "7z", "rar"):
@@ -97,8 +100,7 @@ def format_of(file: File, head: bytes, settings: Settings) -> str:
 
 def _has_header(head: bytes, settings: Settings) -> bool:
     """Spreadsheets save tables as .txt."""
-    from lexcomp.readers import columns
-
-    first = head[:1000].decode(errors="replace").partition("\n")[0]
-    cells = re.split("[\t,;|]", first)
-    return len(cells) > 1 and "text" in (roles := columns.choose(cells, settings)) and len(roles) > 1
+    cells = re.split("[\t,;|]", re.split(rb"[\r\n]", head[:1000], maxsplit=1)[0].decode(errors="replace"))
+    if len(cells) < 2 or not columns.find(cells, columns.candidates("text", settings)):
+        return False
+    return len(columns.choose(cells, settings)) > 1 and all(len(cell.split()) <= 3 for cell in cells)

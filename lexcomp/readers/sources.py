@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from lexcomp.files import File
-from lexcomp.readers import archives, documents, metadata, posts, recognise, streams, tables
+from lexcomp.readers import archives, documents, metadata, paths, posts, recognise, streams, tables
 from lexcomp.readers.contract import Batch, Split
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def plan(file: File, settings: Settings, *, dated: bool = True, split_bytes: int
             with archives.members(file, settings) as found:
                 # The first member shows a wrong setting before any task starts.
                 first = plan(found[0], settings, dated=dated, split_bytes=sys.maxsize) if found else []
-                by_path = any(split.dated_by_path for split in first)
+                by_path = any(s.options.get("date") and not _has_date(s.file, file) for s in first)
                 return archives.cut(replace(whole, dated_by_path=by_path), found, split_bytes)
         if format in posts.FORMATS:
             parts = streams.ranges(file, settings, split_bytes if posts.splittable(format) else sys.maxsize)
@@ -48,6 +48,10 @@ def plan(file: File, settings: Settings, *, dated: bool = True, split_bytes: int
         table = metadata.find(file, format, settings)
         given = {"id": None, **table.columns} if table else {}
         return _module(format).plan(whole, head, settings, split_bytes, given)
+
+
+def _has_date(member: File, archive: File) -> bool:
+    return bool(paths.inside(member.url.removeprefix(archive.url), apart=False))
 
 
 def read(split: Split, settings: Settings) -> Iterator[Batch]:

@@ -67,7 +67,7 @@ def guarded(file: File, settings: Settings) -> Iterator[None]:
         raise InputError(f"{file.url}: {not_decoded(settings)}.") from None
     except EOFError:
         raise InputError(f"{file.url}: the file is cut short. Copy or download it again.") from None
-    except (OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowInvalid) as error:
+    except (OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError, pa.ArrowInvalid) as error:
         cause = re.sub(r"\s*\(b['\"].*", "", str(error).partition("\n")[0])[:100].rstrip(". ")
         raise InputError(f"{file.url}: the file is damaged ({cause}). Copy or download it again.") from None
 

@@ -23,43 +23,11 @@ _ID = "{http://www.w3.org/XML/1998/namespace}id"
 _NOT_TEXT = ("fw", "del", "figDesc", "desc", "formula", "binaryObject", "rdg", "speaker")
 _READINGS = ("corr", "reg", "expan")  # which of a <choice> to take
 _BREAKS = {"lb", "pb", "cb"}
-_BLOCKS = set(
-    [
-        "p",
-        "div",
-        "head",
-        "l",
-        "lg",
-        "item",
-        "list",
-        "cell",
-        "row",
-        "note",
-        "sp",
-        "stage",
-        "ab",
-        "opener",
-        "closer",
-        "salute",
-        "signed",
-        "dateline",
-        "byline",
-        "trailer",
-        "titlePart",
-        "docAuthor",
-        "docImprint",
-        "u",
-        "argument",
-        "epigraph",
-        "label",
-        "addrLine",
-        "figure",
-        "front",
-        "body",
-        "back",
-    ]
+_BLOCKS = re.compile(
+    r"p|div\d?|head|lg?|item|list|cell|row|note|sp|stage|ab|opener|closer|salute|signed|dateline|byline|trailer|"
+    r"titlePart|docAuthor|docImprint|u|argument|epigraph|label|addrLine|figure|front|body|back"
 )
-_SPACED = {"w", "pc", "s", "seg", "gap", "space"}
+_SPACED = {"w", "s", "gap", "space"}
 _SOFT, _JOIN = "\x01", "\x02"  # a line break, and one within a word; neither character can occur in XML
 
 
@@ -108,8 +76,10 @@ def _plain(text: etree._Element) -> str:
         name = local(element)
         if name in _BREAKS and event == "start":
             parts.append(_JOIN if element.get("break") == "no" else _SOFT)
-        elif name in _BLOCKS or (name in _SPACED and (event == "end" or name == "w")):
-            parts.append("\0" if name in _BLOCKS else " ")
+        elif _BLOCKS.fullmatch(name):
+            parts.append("\0")
+        elif name in _SPACED and event == "start":
+            parts.append(" ")
         parts.append((element.text if event == "start" else element is not text and element.tail) or "")
     joined = re.sub(rf"[-¬\xad]?\s*{_JOIN}[\s{_SOFT}{_JOIN}]*", "", re.sub(r"\s+", " ", "".join(parts)))
     joined = re.sub(

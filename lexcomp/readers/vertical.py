@@ -70,13 +70,15 @@ def plan(whole: Split, head: bytes, settings: Settings, every: int, given: Mappi
     whole = collector.plan(whole, settings, given, first, document=document, **_columns(rows, settings, whole.file.url))
     collector.check_names(whole, settings, given, (key for _, values in opened for key in values))
     # A split starts at the outermost structure that says something about its documents.
-    telling = (n for n, v in around if n == document or collector.own_date(v, settings) or _has_roles(v, settings))
+    own = columns.choose_for_corpus(list(around[-1][1]) if around else [], settings)
+    telling = (name for name, values in around if name == document or _says_more(values, own, settings))
     outermost = next(telling, None)
     return collector.cut(whole, settings, every, rb"<%s[ >]" % re.escape(outermost).encode()) if outermost else [whole]
 
 
-def _has_roles(attributes: dict[str, str], settings: Settings) -> bool:
-    return bool(columns.choose_for_corpus(list(attributes), settings).keys() - {"id"})
+def _says_more(attributes: dict[str, str], own: Mapping[str, str], settings: Settings) -> bool:
+    roles = columns.choose_for_corpus(list(attributes), settings)
+    return bool(collector.own_date(attributes, settings) or roles.keys() - (own.keys() & {"id"}))
 
 
 def rows(split: Split, settings: Settings) -> Iterator[Rows]:

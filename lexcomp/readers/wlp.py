@@ -1,4 +1,4 @@
-"""COHA and COCA's word, lemma, tag files. A row's last three fields are a token as it stands, so none is copied twice."""
+"""COHA and COCA's word, lemma, tag files. A row's last three fields are a token as they stand."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _END = HOLE.encode()
 
 def plan(whole: Split, head: bytes, settings: Settings, every: int, given: Mapping[str, Any]) -> list[Split]:
     name = None if settings.source.date_pattern else _NAME.fullmatch(streams.stem(whole.file))
-    columns.check_filters(whole.file.url, _attributes(whole), settings, given)
+    columns.check_filters(whole.file.url, list(_attributes(whole)), settings, given)
     return collector.cut(collector.by_path(whole, settings, given, name and name["year"]), settings, every, _MARKER)
 
 

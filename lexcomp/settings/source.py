@@ -106,7 +106,7 @@ class Source(Section):
         if isinstance(value, str):
             if not all("=" in part for part in value.split(";")):
                 raise ValueError("expected column=value, such as genre=fic,mag or genre=fic;country=GB")
-            return dict(map(str.strip, part.split("=", 1)) for part in value.split(";"))
+            return {name.strip(): values for name, values in (part.split("=", 1) for part in value.split(";"))}
         if isinstance(value, dict):
             return {k: [*map(str, v)] if isinstance(v, list | tuple) else str(v) for k, v in value.items()}
         return value

@@ -1,0 +1,161 @@
+import time
+from datetime import UTC, date, datetime, timedelta, timezone
+from zoneinfo import ZoneInfo
+
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lexcomp.errors import InputError
+from lexcomp.files import File
+from lexcomp.readers import dates, days, paths
+from lexcomp.settings import load
+from tests.readers.reading import read, write
+
+START = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def parsed(values, order=None, zone="UTC", **source):
+    found = dates.parse(pa.array(values, pa.string()), load(source=source, text={"timezone": zone}), order)
+    return [(START + timedelta(microseconds=int(t)), int(g)) for t, g in zip(found.time, found.grain, strict=True)]
+
+
+WRITTEN = {
+    "1500": ("1500-01-01", days.YEAR),
+    " 1650.0 ": ("1650-01-01", days.YEAR),
+    "1850-03": ("1850-03-01", days.MONTH),
+    "March 1850": ("1850-03-01", days.MONTH),
+    "03/1850": ("1850-03-01", days.MONTH),
+    "202003": ("2020-03-01", days.MONTH),
+    **dict.fromkeys(
+        ["2020-03-14", "2020/3/14", "20200314", "14.03.2020", "14. 3. 2020", "14/03/2020", "3/14/2020", "14-Mar-2020"],
+        ("2020-03-14", days.DAY),
+    ),
+    **dict.fromkeys(["Saturday, March 14th, 2020", "14. März 2020", "43904", "2020-W11-6"], ("2020-03-14", days.DAY)),
+    "01.02.2020": ("2020-02-01", days.DAY),
+    **dict.fromkeys(
+        [
+            "Sat Sep 28 18:05:23 +0000 2019",
+            "Sat, 28 Sep 2019 14:05:23 EDT",
+            "2019-09-28T18:05:23.000Z",
+            "2019-09-28 18:05:23 UTC",
+            "2019-09-28T23:35:23+05:30",
+            "9/28/2019 6:05:23\u202fPM",
+            "1569693923",
+            "1569693923.0",
+            "1569693923000",
+            "1569693923000000",
+        ],
+        ("2019-09-28T18:05:23", days.DAY),
+    ),
+    "2019-09-28 12:30 AM": ("2019-09-28T00:30", days.DAY),
+}
+
+
+def test_dates_as_people_and_programs_write_them():
+    expected = [(datetime.fromisoformat(iso).replace(tzinfo=UTC), grain) for iso, grain in WRITTEN.values()]
+    assert parsed(list(WRITTEN)) == expected
+    assert [parsed([text])[0] for text in WRITTEN] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        *((text, days.UNREADABLE) for text in ("2020-02-30", "soon", "12", "9999", "1850-1860", "1999.5", "1850s")),
+        *((text, days.UNREADABLE) for text in ("2020-03-14 25:61", "12:30", "2020-03-14 10:00 XYZ", "9" * 30, "١٢")),
+        ("01/02/2020", days.AMBIGUOUS),
+        ("1/31/24", days.SHORT_YEAR),
+        ("18000", days.SERIAL),
+        (" ", days.MISSING),
+        (None, days.MISSING),
+    ],
+)
+def test_a_doubtful_date_is_never_guessed(text, why):
+    assert parsed([text])[0][1] == why
+
+
+@given(st.lists(st.text("0123456789-/.:TZ+ APMar", max_size=24) | st.text(max_size=10), max_size=8))
+def test_no_text_breaks_the_parser(values):
+    assert [grain for _, grain in parsed(values)] == [parsed([value])[0][1] for value in values]
+
+
+@given(
+    st.datetimes(datetime(1500, 1, 1), datetime(2100, 1, 1)),
+    st.integers(-48, 56),
+    st.sampled_from(["%Y-%m-%dT%H:%M:%S%z", "%a %b %d %H:%M:%S %z %Y", "%d/%m/%Y %I:%M:%S %p %z"]),
+    st.sampled_from(["UTC", "Asia/Kathmandu", "America/St_Johns"]),
+)
+def test_times_agree_with_the_standard_library(moment, quarters, pattern, zone):
+    moment = moment.replace(microsecond=0, tzinfo=timezone(timedelta(minutes=15 * quarters)))
+    found = dates.parse(pa.array([moment.strftime(pattern)]), load(text={"timezone": zone}), "day-first")
+    assert START + timedelta(microseconds=int(found.time[0])) == moment
+    assert date(1970, 1, 1) + timedelta(int(found.day[0])) == moment.astimezone(ZoneInfo(zone)).date()
+
+
+def test_a_pattern_reads_what_is_otherwise_refused():
+    assert parsed(["1/31/24"], date_format="%m/%d/%y") == [(datetime(2024, 1, 31, tzinfo=UTC), days.DAY)]
+    assert parsed(["2000"], date_format="excel") == [(datetime(1905, 6, 22, tzinfo=UTC), days.DAY)]
+
+
+def test_the_day_follows_the_configured_zone_and_not_the_machine(tmp_path, monkeypatch):
+    path = write(tmp_path / "a.csv", "date,text\n2020-06-01T23:30Z,a\n2020-06-01 23:30,b\n2020-06-01,c\n")
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "Europe/London")
+        time.tzset()
+        in_utc = read(path, text={"unit": "day"})
+    time.tzset()
+    assert in_utc.dates == ["2020-06-01"] * 3
+    in_london = read(path, text={"unit": "day", "timezone": "Europe/London"})
+    assert in_london.dates == ["2020-06-02", "2020-06-01", "2020-06-01"]
+    assert in_london["time"][0] - in_london["time"][1] == 3600 * 10**6
+
+
+def test_the_whole_column_settles_day_and_month(tmp_path):
+    rows = "date,text\n" + "01/02/2020,words\n" * 9000
+    month = {"text": {"unit": "month"}, "split_bytes": 1000, "max_line_mb": 0.01}
+    assert read(write(tmp_path / "a.csv", rows + "13/02/2020,x\n"), **month).dates[0] == "2020-02"
+    assert read(write(tmp_path / "a.csv", rows + "02/13/2020,x\n"), **month).dates[0] == "2020-01"
+    assert read(write(tmp_path / "a.csv", rows), date_order="day-first", **month).dates[0] == "2020-02"
+    with pytest.raises(InputError, match=r"01/02/2020 could be .*source\.date_order"):
+        read(tmp_path / "a.csv", **month)
+    with pytest.raises(InputError, match="13/02/2020 is day-first, but 02/13/2020 is month-first"):
+        read(write(tmp_path / "a.csv", rows + "13/02/2020,x\n02/13/2020,x\n"), **month)
+
+
+def test_a_date_too_coarse_for_the_unit_says_so(tmp_path):
+    with pytest.raises(InputError, match=r"line 2: .*'1999' is only a year.*--unit year"):
+        read(write(tmp_path / "a.csv", "year,text\n1999,a\n"), text={"unit": "month"})
+    result = read(write(tmp_path / "a.csv", "date,text\n1999-01-02,a\n1999-03,b\n"), text={"unit": "week"})
+    assert result.dates == ["1998-W53"]
+    assert "only a month" in result.rejects[0].reason
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("sotu1999.txt", "1999"),
+        ("Session 25 - 1970/ARG_25_1970.txt.gz", "1970"),
+        ("1999/speech.txt", "1999"),
+        ("2020/3/14/a.txt", "2020-03-14"),
+        ("2020/03/14.txt", "2020-03-14"),
+        ("year=2020/month=03/part-00000.parquet", "2020-03"),
+        ("news_20200314_1234.txt", "2020-03-14"),
+        ("brief 14.03.1850.txt", "1850-03-14"),
+        ("luup_1996_21.t3", "1996"),
+        ("1990/1994.txt", "1994"),
+        ("thesis-2024/1850.txt", "1850"),
+        ("1990s/a.txt", None),
+        ("t50865.txt", None),
+        ("2024/a/b/c/d.txt", None),
+    ],
+)
+def test_dates_in_paths(path, expected):
+    assert paths.date_of(File(f"/data/{path}", 1, 1), load(), apart=False) == expected
+
+
+@pytest.mark.parametrize("path", ["1949/1984.txt", "1949_1984.txt"])
+def test_two_dates_in_a_path_need_a_pattern(path):
+    with pytest.raises(InputError, match=r"source\.date_pattern"):
+        paths.date_of(File(f"/data/{path}", 1, 1), load())
+    assert paths.date_of(File(f"/data/{path}", 1, 1), load(source={"date_pattern": r"/data/(\d{4})"})) == "1949"
