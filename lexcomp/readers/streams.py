@@ -183,16 +183,18 @@ def line_ends(data: bytes) -> int:
     return data.count(b"\n") + (data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0)
 
 
-def blocks(split: Split, settings: Settings, end: Callable[[bytes], int] = after_last_line) -> Iterator[bytes]:
+def blocks(
+    split: Split, settings: Settings, end: Callable[[bytes], int] = after_last_line, size: int = BLOCK
+) -> Iterator[bytes]:
     """A split's bytes as UTF-8, in blocks of whole records; `end` finds where the last whole one ends.
 
     A file of posts may still be growing, so there a truncated stream just ends, perhaps in mid-line.
     """
     limit = int(settings.source.max_line_mb * 2**20)
-    step = max(1, min(limit, 1 << 20))
+    step = max(1, min(limit, size, 1 << 20))
     pieces = _recoded(_pieces(split.file, split.start, split.stop, step), settings.source.encoding)
     held: list[bytes] = []
-    count, wanted, mark = 0, min(BLOCK, limit), codecs.BOM_UTF8 if split.start == 0 else b""
+    count, wanted, mark = 0, min(size, limit), codecs.BOM_UTF8 if split.start == 0 else b""
     try:
         for piece in pieces:
             held.append(piece)
@@ -211,7 +213,7 @@ def blocks(split: Split, settings: Settings, end: Callable[[bytes], int] = after
             if cut := end(data):
                 yield data[:cut]
             held, count = [data[cut:]], len(data) - cut
-            wanted = min(count + BLOCK, limit)
+            wanted = min(count + max(size, count), limit)
     except EOFError:
         if not split.options.get("growing", settings.text.posts):
             raise

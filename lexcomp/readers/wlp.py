@@ -23,6 +23,7 @@ _NAME = re.compile(r"(?:wlp_)?(?P<genre>[a-z]+)_(?P<year>\d{4})(?:_(?P<id>\d+))?
 _MARKER = rb"(?:[^\t\n]*\t){0,2}?(?:@@|##)(\d+)(?![^\t\r\n])"
 _OPENS = re.compile(_MARKER)
 _HEADER_ROWS = 10
+_BLOCK, _BLOCKS_IN_BATCH = 256 << 10, 16  # small blocks keep the arrays of `_parse` in the processor's cache
 _ENTITY = re.compile(rb"&#?\w+;")
 _TAB, _NEWLINE, _AT, _HASH = b"\t\n@#"
 _END = HOLE.encode()
@@ -94,8 +95,8 @@ def rows(split: Split, settings: Settings) -> Iterator[Rows]:
     def marker(event: tuple[int, str]) -> None:
         found.open(line + event[0], attributes | {"id": event[1]}, tagset)
 
-    for block in streams.blocks(split, settings):
-        if line:
+    for number, block in enumerate(streams.blocks(split, settings, size=_BLOCK), 1):
+        if number % _BLOCKS_IN_BATCH == 0:
             yield found.rows()
         tokens, markers, count, ragged = _parse(_clean(block, bool(settings.source.encoding)))
         if not line and markers and 0 < markers[0][1][0] <= _HEADER_ROWS:
