@@ -69,11 +69,11 @@ def _remote(url: str) -> Iterator[tuple[Any, str]]:
     except exceptions.AlreadyExistsError:
         raise FileExistsError(url) from None
     except (exceptions.PermissionDeniedError, exceptions.UnauthenticatedError):
-        raise InputError(f"{url}: access was denied. Check the credentials in the environment.") from None
+        raise OSError(f"{url}: access was denied. Check the credentials in the environment.") from None
     except exceptions.BaseError as error:
         cause = re.search(r"status code: (\d+[\w ]*)", str(error))
         why = f"answered {cause[1].strip()}" if cause else "could not be reached"
-        raise InputError(f"{url}: the object store {why}. Check the bucket, endpoint and credentials.") from None
+        raise OSError(f"{url}: the object store {why}. Check the bucket, endpoint and credentials.") from None
 
 
 def stat(url: str) -> File | None:
@@ -105,6 +105,17 @@ def walk(folder: str) -> list[File]:
                 status = os.stat(path := os.path.join(parent, name))
                 found.append(File(path, status.st_size, status.st_mtime_ns))
     return sorted(found)
+
+
+def names(folder: str) -> list[str]:
+    """The names in a folder, from one listing. Object storage has no subfolders to name."""
+    if is_remote(folder):
+        with _remote(folder) as (bucket, key):
+            return [meta["path"].rpartition("/")[2] for meta in bucket.list_with_delimiter(key)["objects"]]
+    try:
+        return os.listdir(folder)
+    except FileNotFoundError:
+        return []
 
 
 def _unless_gone(error: OSError) -> None:
@@ -210,3 +221,9 @@ def delete(urls: Iterable[str]) -> None:
                     bucket.delete(key)
             else:
                 os.remove(url)
+
+
+def delete_empty(folders: Iterable[str]) -> None:
+    for folder in folders:
+        with contextlib.suppress(OSError):  # not empty, or not local
+            os.rmdir(folder)

@@ -1,6 +1,7 @@
 """Files to Arrow batches of documents: `select` the files, `plan` each in the driver, `read` each split in a task."""
 
+from lexcomp.readers.metadata import sidecar
 from lexcomp.readers.recognise import select
 from lexcomp.readers.sources import plan, read
 
-__all__ = ["plan", "read", "select"]
+__all__ = ["plan", "read", "select", "sidecar"]

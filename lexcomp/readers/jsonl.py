@@ -23,7 +23,7 @@ _NO_RECORD = (b"//", b"#", b"```")
 _SAMPLE = 200  # records whose keys make the columns
 
 
-def _loads(data: bytes) -> Any:
+def loads(data: bytes) -> Any:
     try:
         return orjson.loads(data)
     except orjson.JSONDecodeError:  # orjson refuses half an emoji, NaN and raw control characters
@@ -53,7 +53,7 @@ def _array(file: File, settings: Settings) -> list[Any]:
         if len(data := data + block) > settings.source.max_line_mb * 2**20:
             raise InputError(f"{file.url}: one JSON value of this size is too large. Save it as JSON Lines.")
     try:
-        value = _loads(data)
+        value = loads(data)
     except UnicodeError:
         raise
     except ValueError as error:
@@ -96,7 +96,7 @@ def _records(split: Split, settings: Settings, most: int | None = None) -> Itera
         records, numbers, rest = [], [], Rows({}, list)
         for number, line in enumerate(lines, done):
             try:
-                if isinstance(record := _loads(line), dict):
+                if isinstance(record := loads(line), dict):
                     records.append(record)
                     numbers.append(number)
                     continue

@@ -33,12 +33,14 @@ def find(file: File, format: str, settings: Settings) -> Metadata | None:
     if url := settings.source.metadata:
         if not (table := files.stat(url)):
             raise InputError(f"{url}: no such file, for source.metadata.")
-    elif format != "conllu" or not (table := _beside(file, f"{streams.stem(file)}-meta.tsv")):
+    elif format != "conllu" or not (table := sidecar(file)):
         return None
     return _load(table, _Key(settings))
 
 
-def _beside(file: File, name: str) -> File | None:
+def sidecar(file: File) -> File | None:
+    """The `-meta.tsv` beside a file."""
+    name = f"{streams.stem(file)}-meta.tsv"
     url = re.sub(r"[^/\\]*$", "", file.url) + name
     if not isinstance(file, streams.Member):
         return files.stat(url)

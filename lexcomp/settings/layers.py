@@ -24,12 +24,17 @@ def presets() -> list[str]:
     return sorted(name.removesuffix(".toml") for name in names if name.endswith(".toml"))
 
 
-def keys() -> list[str]:
+def described() -> list[tuple[str, Any, str]]:
+    """Each setting's name, default and meaning."""
     return [
-        f"{section}.{key}"
-        for section, field in Settings.model_fields.items()
-        for key in field.annotation.model_fields  # type: ignore[union-attr]
+        (f"{section}.{key}", field.default, field.description)
+        for section, branch in Settings.model_fields.items()
+        for key, field in branch.annotation.model_fields.items()  # type: ignore[union-attr]
     ]
+
+
+def keys() -> list[str]:
+    return [name for name, _, _ in described()]
 
 
 def choose(configs: Iterable[str | os.PathLike[str]] = (), values: Mapping[str, Any] | None = None) -> Layer:
@@ -65,7 +70,8 @@ def _config(name: str) -> dict[str, Any]:
     chosen = {}
     for section, content in tree.items():
         chosen |= {f"{section}.{k}": v for k, v in content.items()} if isinstance(content, dict) else {section: content}
-    for key in _PATHS & chosen.keys():
+    own_tagset = {"source.tagset"} if str(chosen.get("source.tagset")).endswith(".toml") else set()
+    for key in (_PATHS | own_tagset) & chosen.keys():
         if isinstance(chosen[key], str) and chosen[key] and not files.is_remote(chosen[key]):
             chosen[key] = os.path.join(folder, os.path.expanduser(chosen[key]))
     return chosen

@@ -8,6 +8,7 @@ import shutil
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any
 
 from lexcomp.errors import InputError
@@ -18,11 +19,32 @@ if TYPE_CHECKING:
 
 # The JVM only schedules, so a quick start matters more than its peak speed.
 _JVM_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xlog:disable"
+_STARTING = threading.Lock()
 
 
 def submitted() -> bool:
     """Whether spark-submit started this process, and so has chosen the master and memory."""
     return "PYSPARK_GATEWAY_PORT" in os.environ
+
+
+def running() -> bool:
+    sql = sys.modules.get("pyspark.sql")
+    return getattr(getattr(sql, "SparkSession", None), "_instantiatedSession", None) is not None
+
+
+def start_in_background(master: str | None) -> Future[SparkSession]:
+    """A daemon thread, so that an error elsewhere needn't wait for the JVM."""
+    future: Future[SparkSession] = Future()
+
+    def run() -> None:
+        try:
+            with _STARTING:
+                future.set_result(start(master))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
 
 
 def start(master: str | None = None) -> SparkSession:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import pickle
 import uuid
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -36,14 +37,14 @@ class Cluster:
     def warm_up(self) -> None:
         """Start the JVM in the background, while the driver does other work."""
         if self._given is None and self._starting is None:
-            self._starting = ThreadPoolExecutor(1).submit(sessions.start, self.settings.master)
+            self._starting = sessions.start_in_background(self.settings.master)
 
     @property
     def session(self) -> SparkSession:
         if self._given is None:
             self.warm_up()
             assert self._starting
-            with progress.stage("Starting Spark"):
+            with contextlib.nullcontext() if sessions.running() else progress.stage("Starting Spark"):
                 self._given = self._starting.result()
         return self._given
 
@@ -73,6 +74,51 @@ class Cluster:
                     rows = sorted(job.collect())
                 results += [_unpack(row.result) for row in rows]
         return results
+
+    def repeated(
+        self, name: str, function: Callable[[T], Iterable[pa.Table]], items: Sequence[T]
+    ) -> dict[str, list[int]]:
+        """The keys that have several values, among the tables of `key` and `value` that the function gives."""
+        from pyspark.sql import functions
+
+        task = partial(_emit, pickle.dumps(function), [pickle.dumps(item) for item in items])
+        rows = self.session.range(len(items), numPartitions=len(items)).mapInArrow(task, "key string, value int")
+        values = rows.groupBy("key").agg(functions.collect_set("value").alias("values"))
+        with progress.stage(name):
+            found = values.where(functions.size("values") > 1).toLocalIterator()
+            repeated = {row.key: row["values"] for row in found}
+        if None in repeated:
+            raise FileNotFoundError("a file of the store was removed while it was being read")
+        return repeated
+
+    def require_shared(self, scratch: str, sources: Iterable[str]) -> None:
+        """Refuse local paths that the executors can't see, before any real work."""
+        if sessions.is_local(self.session):
+            return
+        folders = {url.rpartition("/")[0]: url for url in sources if not files.is_remote(url)}
+        marker = [] if files.is_remote(scratch) else [f"{scratch}/visible"]
+        for url in marker:
+            files.write(url, b"", durable=False)
+        if paths := [*marker, *list(folders.values())[:100]]:
+            every_slot = [paths] * sessions.slots(self.session)
+            for missing in filter(None, self.map("Checking paths", _first_missing, every_slot, scratch)):
+                what = f"the folder that holds {scratch}" if missing in marker else missing
+                raise InputError(f"The executors can't see {what}. Put it on a shared disk or on object storage.")
+
+
+def _first_missing(urls: list[str]) -> str | None:
+    return next((url for url in urls if not files.stat(url)), None)
+
+
+def _emit(function: bytes, work: list[bytes], batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    import pyarrow as pa
+
+    for index in (index for batch in batches for index in batch["id"].to_pylist()):
+        try:
+            for table in pickle.loads(function)(pickle.loads(work[index])):
+                yield from table.to_batches(100_000)
+        except FileNotFoundError:  # reported as a repeated null key
+            yield pa.record_batch({"key": pa.nulls(2, pa.string()), "value": pa.array([0, 1], pa.int32())})
 
 
 def _run(

@@ -1,0 +1,1 @@
+"""Documents to lemmas. Each distinct string is analysed once; the rest is array work."""

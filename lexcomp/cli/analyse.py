@@ -1,0 +1,27 @@
+"""`lexcomp analyse`."""
+
+from lexcomp.cli import options
+from lexcomp.settings import Layer
+
+
+def analyse(
+    store: options.StoreDir,
+    config: options.Configs = None,
+    span: options.Span = None,
+    min_count: options.MinCount = None,
+    min_vocabulary: options.MinVocabulary = None,
+    falling: options.Falling = False,
+    assignments: options.Assignments = None,
+    out: options.Out = None,
+    master: options.Master = None,
+) -> None:
+    """Find targets, their losers and topics, and fit the regression."""
+    model = {"span": span, "min_count": min_count, "min_vocabulary": min_vocabulary, "falling": falling}
+    analyse_and_report(store, options.chosen(config, assignments, master=master, **model), out)
+
+
+def analyse_and_report(store: str, chosen: Layer, out: str | None) -> None:
+    from lexcomp.cli.summary import show_results
+    from lexcomp.pipeline import analyse as job
+
+    show_results(job.analyse(store, chosen, out=out))

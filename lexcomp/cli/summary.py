@@ -1,0 +1,52 @@
+"""The results of `analyse`, for the terminal."""
+
+from lexcomp.cli.wording import counted, say, say_table, some
+from lexcomp.pipeline.results import Results
+from lexcomp.report import sentences
+
+_ROWS = 12
+
+
+def show_results(results: Results) -> None:
+    run, settings, targets = results.run, results.settings, results.targets
+    moving, others = ("falling", "gave way to") if settings.targets.falling else ("rising", "took from")
+    if len(best := results.replacements.drop_duplicates("word").head(_ROWS)):
+        say("Best replacement candidates")
+        rows = [(r.word, r.loser, r.onset, f"{r.similarity:.2f}", f"{r.score:.2f}", r.flags) for r in best.itertuples()]
+        say_table([("word", others, "onset", "cosine", "score", "flags"), *rows], right=(3, 4))
+        say()
+    if len(targets):
+        say(f"{counted(len(targets), f'{moving} word')}; those that changed most")
+        top = targets.loc[targets.pmw_change.abs().nlargest(_ROWS).index]
+        rows = [
+            (
+                t.word,
+                t.onset,
+                f"{t.count_before:,}",
+                f"{t.count_after:,}",
+                t.reason or some(t.losers.split(), 3),
+                t.flags,
+            )
+            for t in top.itertuples()
+        ]
+        say_table([("word", "onset", "before", "after", others, "flags"), *rows], right=(2, 3))
+    else:
+        say(f"No word qualifies as {moving}.")
+    if run["new_targets"] is not None and len(targets):
+        say(f"New since the last run: {some(run['new_targets'], 30) or 'none'}.")
+
+    state = run["store"]
+    names = f"; {counted(state['masked_names'], 'name')} masked" if state["masked_names"] else ""
+    say(f"\nOf {counted(state['lemmas'], 'lemma')} in {counted(state['units'], settings.text.unit)}{names}")
+    say_table([(f"{count:,}", criterion) for count, criterion in sentences.funnel(run, settings)], right=(0,))
+    if refused := run["refused_for_dispersion"]:
+        say(f"Refused only because few accounts use them: {some(refused, 30)}.")
+    if run["onsets"]["reused"]:
+        say("{reused:,} of {with_targets:,} onsets were unchanged, and reused.".format(**run["onsets"]))
+
+    say(f"\n{sentences.regression(results.regression)}")
+    for note in results.regression["fits"][results.regression["headline"]].get("notes", ()):
+        say(f"Note: {note}.")
+    if advice := sentences.advice(run, settings):
+        say(advice)
+    say(f"Results: {results.folder}")

@@ -1,0 +1,48 @@
+"""When there are too few targets: which setting stands in the way, and what value would give more."""
+
+from typing import NamedTuple
+
+from lexcomp.model.frequencies import Frequencies
+from lexcomp.model.targets import find_targets
+from lexcomp.settings.model import Targets
+
+_MIN_COUNTS = (10_000, 5000, 2000, 1000, 500, 200, 100, 50, 30, 20, 10, 5)
+_SPANS = (60, 45, 30, 25, 20, 15, 10, 7, 5, 4, 3, 2)
+
+
+class Advice(NamedTuple):
+    changes: dict[str, float]  # keys of the section `targets`
+    targets: int  # found with those changes
+
+
+def advise(frequencies: Frequencies, settings: Targets, wanted: int) -> Advice | None:
+    """The mildest change that gives `wanted` targets, else the one that gives most. Each is tried, not guessed."""
+    frequencies = frequencies.select(frequencies.overall >= min(settings.min_count, _MIN_COUNTS[-1]))
+
+    def attempt(changes: dict[str, float]) -> Advice:
+        return Advice(changes, len(find_targets(frequencies, settings.model_copy(update=changes)).targets))
+
+    best = attempt({})
+    base: dict[str, float] = {}
+    if not frequencies.onsets(settings.span):
+        span = next((span for span in _SPANS if frequencies.onsets(span)), None)
+        if span is None:
+            return None
+        base = {"span": span}
+    counts = [count for count in _MIN_COUNTS if count < settings.min_count]
+    changes = [change for change in (3, 2, 1.5, 1, 0.5) if change < settings.min_change]
+    ladders: list[list[dict[str, float]]] = [
+        [{}] if base else [],
+        [{"min_user_ratio": ratio} for ratio in (0.6, 0.5, 0.25, 0) if ratio < settings.min_user_ratio],
+        [{"min_count": count} for count in counts],
+        [{"min_change": change} for change in changes],
+        [{"min_spread": share} for share in (0.6, 0.4, 0.2) if share < settings.min_spread],
+        [{"max_peak": settings.max_peak * factor} for factor in (2, 5)],
+        [{"min_count": count, "min_change": changes[-1]} for count in counts if changes],
+    ]
+    for ladder in filter(None, ladders):
+        loosest = attempt(base | ladder[-1])
+        if loosest.targets >= wanted:
+            return next(found for step in ladder if (found := attempt(base | step)).targets >= wanted)
+        best = max(best, loosest, key=lambda advice: advice.targets)
+    return best if best.changes else Advice(base, 0) if base else None

@@ -1,0 +1,57 @@
+"""Flags that weaken a target's evidence, and events that tie targets together."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from rapidfuzz.distance import OSA
+from scipy.sparse.csgraph import connected_components
+
+from lexcomp.settings import Settings
+
+Outcome = Mapping[str, Any]  # a row of lexcomp.model.outcomes
+
+FLAGS = {
+    "one_author": "One author supplies much of the word's use.",
+    "one_document": "One document supplies much of the word's use.",
+    "burst": "Most uses fall in just two units.",
+    "unequal_spans": "One span holds far more text than the other, so the corpus itself may have changed.",
+    "small_vocabulary": "The space was built from few words, so its neighbours are rough.",
+    "spelling_variant": "A close word is spelt almost alike: this may be one word in two spellings or lemmas.",
+}
+
+
+def flags(outcome: Outcome, settings: Settings) -> list[str]:
+    limits, tokens = settings.flags, sorted([outcome["tokens1"], outcome["tokens2"]])
+    near = [*(outcome["walk"] or ())[: settings.space.edit_neighbours], *outcome["topic_words"]]
+    raised = {
+        "one_author": (outcome["top_author_share"] or 0) >= limits.one_source,
+        "one_document": outcome["top_document_share"] >= limits.one_source,
+        # In a span of two or three units, even a steady word has most of its uses in two.
+        "burst": outcome["top_two_units_share"] >= limits.burst and settings.targets.span > 3,
+        "unequal_spans": tokens[1] >= limits.unequal_spans * tokens[0],
+        "small_vocabulary": outcome["vocabulary_size"] < limits.small_vocabulary
+        or outcome["dimensions"] < settings.space.dimensions,
+        "spelling_variant": any(spelt_alike(outcome["word"], other["word"]) for other in near),
+    }
+    return [flag for flag in FLAGS if raised[flag]]
+
+
+def spelt_alike(a: str, b: str) -> bool:
+    """One edit apart after the first letter (defense, defence; sdg, sdgs), or with a doubled end (programme)."""
+    short, long = sorted((a, b), key=len)
+    if a == b or len(long) < 4 or a[0] != b[0]:
+        return False
+    return OSA.distance(a, b, score_cutoff=1) == 1 or long == f"{short}{short[-1]}e"
+
+
+def events(outcomes: Sequence[Outcome], span: int) -> np.ndarray:
+    """A number for each target, shared by those linked through being in each other's topics at overlapping onsets."""
+    rows = {outcome["word"]: row for row, outcome in enumerate(outcomes)}
+    mentions = sp.lil_array((len(outcomes), len(outcomes)), dtype=bool)
+    for row, outcome in enumerate(outcomes):
+        for other in (rows[word["word"]] for word in outcome["topic_words"] if word["word"] in rows):
+            mentions[row, other] = abs(outcome["onset"] - outcomes[other]["onset"]) < span
+    linked = mentions.tocsr()
+    return connected_components(linked.multiply(linked.T), directed=False)[1] + 1

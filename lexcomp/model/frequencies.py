@@ -1,0 +1,143 @@
+"""Word frequencies by unit, and the two spans around an onset."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+
+class Spans(NamedTuple):
+    """An onset and its spans. For falling words `t1` and `t2` change places, and all else follows."""
+
+    onset: int
+    length: int
+    falling: bool = False
+
+    @property
+    def before(self) -> range:
+        return range(self.onset - self.length, self.onset)
+
+    @property
+    def after(self) -> range:
+        return range(self.onset, self.onset + self.length)
+
+    @property
+    def both(self) -> range:
+        return range(self.onset - self.length, self.onset + self.length)
+
+    @property
+    def t1(self) -> range:
+        """Where the target is rare, and the space is built."""
+        return self.after if self.falling else self.before
+
+    @property
+    def t2(self) -> range:
+        """Where the target is frequent."""
+        return self.before if self.falling else self.after
+
+
+@dataclass(frozen=True)
+class Frequencies:
+    """A word's id is its row. Units without text have no column: they are missing, not zero."""
+
+    words: np.ndarray  # (words,) of str, in code point order
+    units: np.ndarray  # (units,) rising
+    counts: sp.csc_array  # (words, units)
+    totals: np.ndarray  # (units,) kept tokens, those of words left out by `select` included
+    authors: sp.csc_array | None = None  # (words, units) distinct authors, for posts
+
+    def find(self, word: str) -> int | None:
+        row = int(np.searchsorted(self.words, word))
+        return row if row < len(self.words) and self.words[row] == word else None
+
+    @cached_property
+    def overall(self) -> np.ndarray:
+        return self.counts.sum(axis=1)
+
+    def select(self, rows: np.ndarray) -> Frequencies:
+        """Only these words (a mask, or rising ids), with the totals unchanged."""
+        authors = None if self.authors is None else self.authors[rows]
+        return replace(self, words=self.words[rows], counts=self.counts[rows], authors=authors)
+
+    def columns(self, span: range) -> slice:
+        return slice(*np.searchsorted(self.units, [span.start, span.stop]).tolist())
+
+    def held(self, span: range) -> np.ndarray:
+        """The units of a span that have text."""
+        return self.units[self.columns(span)]
+
+    def tokens(self, span: range) -> int:
+        return int(self.totals[self.columns(span)].sum())
+
+    def count(self, span: range) -> np.ndarray:
+        """Each word's occurrences in a span."""
+        cells = self._cells(span)
+        return np.bincount(self.counts.indices[cells], self.counts.data[cells], len(self.words)).astype(np.int64)
+
+    def spread(self, span: range) -> np.ndarray:
+        """The share of a span's units in which each word occurs."""
+        return np.bincount(self.counts.indices[self._cells(span)], minlength=len(self.words)) / len(self.held(span))
+
+    def series(self, rows: np.ndarray | list[int], span: range | None = None) -> np.ndarray:
+        """Counts of some words, (rows, units with text)."""
+        return self._by_word[rows].toarray()[:, self.columns(span) if span else slice(None)]
+
+    def author_series(self, rows: np.ndarray | list[int], span: range) -> np.ndarray:
+        return self._authors_by_word[rows].toarray()[:, self.columns(span)]
+
+    def pmw(self, rows: np.ndarray | list[int], span: range | None = None) -> np.ndarray:
+        return self.series(rows, span) / self.totals[self.columns(span) if span else slice(None)] * 1e6
+
+    def onsets(self, length: int, falling: bool = False) -> list[Spans]:
+        """Onsets whose spans lie inside the corpus, each with text in at least half its units."""
+        if not len(self.units):
+            return []
+        onsets = np.arange(self.units[0] + length, self.units[-1] - length + 2)
+        start, middle, stop = (np.searchsorted(self.units, onsets + shift) for shift in (-length, 0, length))
+        enough = np.minimum(middle - start, stop - middle) >= length / 2
+        return [Spans(onset, length, falling) for onset in onsets[enough].tolist()]
+
+    def _cells(self, span: range) -> slice:
+        columns = self.columns(span)
+        return slice(self.counts.indptr[columns.start], self.counts.indptr[columns.stop])
+
+    @cached_property
+    def _by_word(self) -> sp.csr_array:
+        return self.counts.tocsr()
+
+    @cached_property
+    def _authors_by_word(self) -> sp.csr_array:
+        assert self.authors is not None
+        return self.authors.tocsr()
+
+
+def log_change(
+    count1: np.ndarray, count2: np.ndarray, tokens1: np.ndarray | int, tokens2: np.ndarray | int
+) -> np.ndarray:
+    """ln of the ratio of frequencies. A zero count stands as one occurrence; two zeros give no change."""
+    change = np.log((np.maximum(count2, 1) / tokens2) / (np.maximum(count1, 1) / tokens1))
+    return np.where(count1 + count2 == 0, 0.0, change)
+
+
+class Change:
+    """Every word's change from `t1` to `t2`."""
+
+    def __init__(self, frequencies: Frequencies, spans: Spans) -> None:
+        self.count1, self.count2 = frequencies.count(spans.t1), frequencies.count(spans.t2)
+        self.tokens1, self.tokens2 = frequencies.tokens(spans.t1), frequencies.tokens(spans.t2)
+
+    @cached_property
+    def log(self) -> np.ndarray:
+        return log_change(self.count1, self.count2, self.tokens1, self.tokens2)
+
+    @cached_property
+    def pmw1(self) -> np.ndarray:
+        return self.count1 / self.tokens1 * 1e6
+
+    @cached_property
+    def pmw(self) -> np.ndarray:
+        return self.count2 / self.tokens2 * 1e6 - self.pmw1

@@ -1,0 +1,64 @@
+"""A span's PPMI matrix and its LSA space."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+
+from lexcomp.model import sparse
+from lexcomp.model.ppmi import ppmi
+from lexcomp.model.svd import truncated_svd
+
+
+class Span:
+    """Co-occurrence in a stretch of units, from each unit's matrix and each word's count."""
+
+    def __init__(self, matrices: Sequence[sp.csr_array], count: np.ndarray, min_vocabulary: int) -> None:
+        self.matrices, self.count = matrices, count
+        self.inside = count >= min_vocabulary
+        self.vocabulary = np.flatnonzero(self.inside)
+        self.shares = count / max(count[self.inside].sum(), 1)
+
+    @cached_property
+    def mass(self) -> float:
+        return sparse.total(self.matrices, self.inside)
+
+    def counts(self, words: np.ndarray) -> sp.csr_array:
+        return sparse.add(self.matrices, words, self.vocabulary)
+
+    def matrix(self) -> sp.csr_array:
+        """PPMI, (vocabulary, vocabulary)."""
+        counts, shares = self.counts(self.vocabulary), self.shares[self.vocabulary]
+        self.mass = float(counts.data.sum(dtype=float))
+        return ppmi(counts, self.mass, shares, shares)
+
+    def rows(self, words: np.ndarray, columns: np.ndarray) -> sp.csr_array:
+        """PPMI of any words, aligned to `columns`, with zeros for those outside this span's vocabulary."""
+        present = np.flatnonzero(self.inside[columns])
+        counts = sparse.add(self.matrices, words, columns[present])
+        found = ppmi(counts, self.mass or 1, self.shares[words], self.shares[columns[present]])
+        return sp.csr_array((found.data, present[found.indices], found.indptr), shape=(len(words), len(columns)))
+
+
+@dataclass(frozen=True)
+class Space:
+    vocabulary: np.ndarray  # (n,) word ids
+    basis: np.ndarray  # (n, rank): V
+    vectors: np.ndarray  # (n, rank): the rows of U S, at unit length
+
+    @classmethod
+    def of(cls, span: Span, dimensions: int) -> "Space":
+        values, basis = truncated_svd(span.matrix(), dimensions)
+        return cls(span.vocabulary, basis, _unit_length(basis * values, abs(values).max(initial=0)))
+
+    def fold_in(self, rows: sp.csr_array) -> np.ndarray:
+        """Unit vectors for PPMI rows aligned to the vocabulary; zeros for a row that the space can't hold."""
+        return _unit_length(rows @ self.basis, np.sqrt(rows.power(2).sum(axis=1))[:, None])
+
+
+def _unit_length(vectors: np.ndarray, scale: np.ndarray | float) -> np.ndarray:
+    """A vector that is only the solver's noise becomes zero: scaled up, it would point anywhere."""
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.divide(vectors, lengths, out=np.zeros_like(vectors), where=lengths > 1e-5 * scale)

@@ -1,0 +1,113 @@
+"""Does advection predict the equalization range?"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lexcomp.errors import InputError, suggest
+from lexcomp.settings import Settings
+
+PAPER_CONTROLS = (
+    "nearest_similarity",
+    "pmw_change",
+    "leftover",
+    "max_decrease_pct",
+    "min_edit_distance",
+    "word_length",
+    "peak_z",
+    "onset_unit",
+)
+_FURTHER_CONTROLS = (
+    "user_ratio dissemination semantic_change log_change count_before count_after top_author_share "
+    "top_document_share top_two_units_share documents_after tokens_before tokens_after vocabulary_size"
+)
+_FROM_THE_WALK = ("leftover", "max_decrease_pct")
+_SPARE_TARGETS = 5  # the least residual degrees of freedom
+_LEAST_EVENTS = 10  # clustered errors mean little with fewer
+
+
+def controls(settings: Settings) -> list[str]:
+    optional = {
+        "user_ratio": settings.text.posts,
+        "dissemination": settings.space.dissemination,
+        "semantic_change": settings.space.semantic_change,
+    }
+    if settings.regression.controls is None:
+        return [*PAPER_CONTROLS, *(name for name, on in optional.items() if on)]
+    known = [*PAPER_CONTROLS, *_FURTHER_CONTROLS.split()]
+    for name in settings.regression.controls:
+        if name not in known:
+            raise InputError(f"regression.controls: {name} is not a control. {suggest(name, known)}")
+        if not optional.get(name, True):
+            needs = "text.posts" if name == "user_ratio" else f"space.{name}"
+            raise InputError(f"regression.controls: {name} is measured only with {needs}=true.")
+    return list(dict.fromkeys(settings.regression.controls))
+
+
+def targets_needed(settings: Settings) -> int:
+    return len(controls(settings)) + 2 + _SPARE_TARGETS
+
+
+def regress(targets: pd.DataFrame, settings: Settings) -> dict[str, Any]:
+    """The paper's fit and the further ones. A fit that can't be made holds only `n` and a `message`."""
+    names = controls(settings)
+    filtered = targets[targets.leftover < settings.regression.max_leftover]
+    fits = {
+        "paper": fit(filtered, names),
+        "clustered": fit(filtered, names, clustered=True),
+        "without_leftover_filter": fit(targets, names, clustered=True),
+        "without_walk_controls": fit(filtered, [n for n in names if n not in _FROM_THE_WALK], clustered=True),
+    }
+    return {"headline": "clustered", "targets": len(targets), "fits": fits}
+
+
+def fit(targets: pd.DataFrame, controls: Sequence[str], *, clustered: bool = False) -> dict[str, Any]:
+    """OLS of the range on advection and the controls; with `clustered`, errors are clustered on events."""
+    from statsmodels.regression.linear_model import OLS
+
+    data = targets[["equalization_range", "advection", *controls]].astype(float).dropna()
+    if len(data) < (needed := len(controls) + 2 + _SPARE_TARGETS):
+        return {"n": len(data), "message": f"it needs {needed} usable targets, and there are {len(data)}"}
+    outcome, design = data.pop("equalization_range"), data.assign(intercept=1.0)
+    kept = independent(design[["intercept", *controls, "advection"]])
+    if "advection" not in kept or outcome.nunique() == 1:
+        flat = "every target has the same range" if "advection" in kept else "advection is collinear with the controls"
+        return {"n": len(data), "message": flat}
+    full, reduced = OLS(outcome, design[kept]).fit(), OLS(outcome, design[kept[:-1]]).fit()
+    f_value, f_p, _ = full.compare_f_test(reduced)
+    notes = [
+        f"{name} was left out: it is constant, or collinear with other controls"
+        for name in controls
+        if name not in kept
+    ]
+    groups = pd.factorize(targets.event[data.index])[0] if clustered else np.arange(len(data))
+    if clustered and groups.max() + 1 < _LEAST_EVENTS:
+        notes.append(f"the targets form only {groups.max() + 1} events, too few to cluster on: errors are too small")
+        clustered = False
+    errors = full.get_robustcov_results("cluster", groups=groups) if clustered else full
+    columns = np.column_stack([errors.params, errors.bse, errors.conf_int(), errors.pvalues]).tolist()
+    return {
+        "n": len(data),
+        "events": int(groups.max() + 1) if clustered else None,
+        "r2": float(full.rsquared),
+        "adjusted_r2": float(full.rsquared_adj),
+        "partial_r2": float(1 - (1 - full.rsquared_adj) / (1 - reduced.rsquared_adj)),
+        "f_test": {"f": float(f_value), "p": float(f_p)},
+        "coefficients": {
+            name: dict(zip(("estimate", "standard_error", "low", "high", "p"), row, strict=True))
+            for name, row in zip(kept, columns, strict=True)
+        },
+        "notes": notes,
+    }
+
+
+def independent(design: pd.DataFrame) -> list[str]:
+    """The columns that are no linear combination of those before them."""
+    scaled = (design / np.maximum(np.linalg.norm(design, axis=0), 1e-300)).to_numpy()
+    kept: list[int] = []
+    for column in range(design.shape[1]):
+        if np.linalg.matrix_rank(scaled[:, [*kept, column]], tol=1e-9) > len(kept):
+            kept.append(column)
+    return list(design.columns[kept])

@@ -1,0 +1,173 @@
+"""Compiled loops over sparse matrices, for the steps where SciPy's were most of the model's time."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numba
+import numpy as np
+import scipy.sparse as sp
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from lexcomp.model.cooccurrence import Pairs
+
+BLOCK = 8  # vectors multiplied at once: one SIMD register of float32
+
+_compiled = numba.njit(nogil=True, cache=True)
+
+
+def symmetric(pairs: Pairs, index: np.ndarray, size: int) -> sp.csr_array:
+    """The full float32 matrix of some pairs. `index` gives each of their words its row, or -1 to leave it out."""
+    first, second, index = (_read_only(array, np.int32) for array in (pairs.first, pairs.second, index))
+    return _csr(*_symmetric(first, second, _read_only(pairs.weight, np.int64), index, size), (size, size))
+
+
+def add(matrices: Sequence[sp.csr_array], rows: np.ndarray, columns: np.ndarray) -> sp.csr_array:
+    """`sum(matrices)[rows][:, columns]` in one pass, for matrices from `symmetric` or `add`. Indices are unsorted."""
+    index = np.full(matrices[0].shape[1], -1, np.int32)
+    index[columns] = np.arange(len(columns))
+    most = sum(int((matrix.indptr[rows + 1] - matrix.indptr[rows]).sum()) for matrix in matrices)
+    # Addresses, because Numba compiles its own list type anew in every process.
+    arrays = [
+        (m.indptr.astype(np.int64), np.asarray(m.indices, np.int32), np.asarray(m.data, np.float32)) for m in matrices
+    ]
+    addresses = np.array([[array.ctypes.data for array in three] for three in arrays])
+    found = _add(addresses, _read_only(rows, np.int64), index, min(most, len(rows) * len(columns)))
+    return _csr(*found, (len(rows), len(columns)))
+
+
+def total(matrices: Sequence[sp.csr_array], inside: np.ndarray) -> float:
+    """The sum of all cells whose row and column are both `inside`, a mask."""
+    weight = inside.astype(np.float32)
+    return sum(float(np.dot(matrix @ weight, inside.astype(float))) for matrix in matrices)
+
+
+def multiply(matrix: sp.csr_array, block: np.ndarray) -> np.ndarray:
+    """`matrix @ block` for a float32 matrix and a block of shape (columns, BLOCK)."""
+    indices = matrix.indices.astype(np.int32, copy=False)
+    return _multiply(matrix.indptr.astype(np.int64), indices, matrix.data, np.ascontiguousarray(block, np.float32))
+
+
+def _read_only(array: np.ndarray, kind: type) -> np.ndarray:
+    """One type for Numba, whether or not the array is Arrow's, so that a loop is compiled once."""
+    view = np.ascontiguousarray(array, kind).view()
+    view.flags.writeable = False
+    return view
+
+
+def _csr(data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, shape: tuple[int, int]) -> sp.csr_array:
+    return sp.csr_array((data, indices, indptr.astype(np.int32) if indptr[-1] < 2**31 else indptr), shape=shape)
+
+
+@_compiled
+def _symmetric(first: Any, second: Any, weight: Any, index: Any, size: int) -> Any:
+    ends = np.zeros(size + 2, np.int64)
+    for k in range(len(first)):
+        a, b = index[first[k]], index[second[k]]
+        if a >= 0 and b >= 0:
+            ends[a + 2] += 1
+            ends[b + 2] += 1
+    for row in range(2, size + 2):
+        ends[row] += ends[row - 1]
+    indices, data = np.empty(ends[-1], np.int32), np.empty(ends[-1], np.float32)
+    for k in range(len(first)):
+        a, b = index[first[k]], index[second[k]]
+        if a >= 0 and b >= 0:
+            indices[ends[a + 1]], data[ends[a + 1]] = b, weight[k]
+            indices[ends[b + 1]], data[ends[b + 1]] = a, weight[k]
+            ends[a + 1] += 1
+            ends[b + 1] += 1
+    return data, indices, ends[:-1]
+
+
+@intrinsic
+def _pointer(typing: Any, address: Any) -> Any:
+    return numba.types.voidptr(address), lambda _, builder, __, args: builder.inttoptr(args[0], cgutils.voidptr_t)
+
+
+@_compiled
+def _add(addresses: Any, rows: Any, index: Any, most: int) -> Any:
+    indptr, indices, data = (
+        np.zeros(len(rows) + 1, np.int64),
+        np.empty(most + 1, np.int32),
+        np.empty(most + 1, np.float32),
+    )
+    sums, seen = np.zeros(len(index), np.float32), np.empty(len(index) + 1, np.uint32)
+    filled = np.uint64(0)
+    for i in range(len(rows)):
+        found = np.uint64(0)
+        for m in range(len(addresses)):
+            bounds = numba.carray(_pointer(addresses[m, 0]), rows[i] + 2, np.int64)
+            start, stop = np.uint64(bounds[rows[i]]), np.uint64(bounds[rows[i] + 1])
+            columns = numba.carray(_pointer(addresses[m, 1]), stop, np.uint32)
+            values = numba.carray(_pointer(addresses[m, 2]), stop, np.float32)
+            for k in range(start, stop):  # written without branches, which would be mispredicted
+                column = columns[k]
+                so_far = sums[column]
+                seen[found] = column
+                found += np.uint64(so_far == 0)
+                sums[column] = so_far + values[k]
+        for k in range(found):
+            column = seen[k]
+            indices[filled], data[filled] = index[column], sums[column]
+            filled += np.uint64(index[column] >= 0)
+            sums[column] = 0
+        indptr[i + 1] = filled
+    return data[:filled], indices[:filled], indptr
+
+
+@intrinsic
+def _add_scaled(typing: Any, sums: Any, slot: Any, scale: Any, block: Any, row: Any) -> Any:
+    """`sums[slot] += scale * block[row]` as one vector instruction, which Numba doesn't find by itself."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = ir.VectorType(ir.FloatType(), BLOCK)
+
+        def address(array: int, index: int) -> Any:
+            data = context.make_array(signature.args[array])(context, builder, args[array]).data
+            position = context.cast(builder, args[index], signature.args[index], numba.types.intp)
+            return builder.gep(builder.bitcast(data, vector.as_pointer()), [position])
+
+        scales = ir.Constant(vector, ir.Undefined)
+        for lane in range(BLOCK):
+            scales = builder.insert_element(scales, args[2], cgutils.int32_t(lane))
+        target, fused = address(0, 1), ("contract",)
+        product = builder.fmul(scales, builder.load(address(3, 4), align=4), flags=fused)
+        builder.store(builder.fadd(builder.load(target, align=4), product, flags=fused), target, align=4)
+        return context.get_dummy_value()
+
+    return numba.types.void(sums, slot, scale, block, row), generate
+
+
+@_compiled
+def _multiply(indptr: Any, indices: Any, data: Any, block: Any) -> Any:
+    product = np.empty((len(indptr) - 1, BLOCK), np.float32)
+    # Four sums on the stack stay in registers, and keep four multiplications in flight.
+    sums = numba.carray(_on_stack(), (4, BLOCK))
+    one, two, three, four = np.uint64(1), np.uint64(2), np.uint64(3), np.uint64(4)
+    for row in range(len(product)):
+        for lane in range(BLOCK):
+            sums[0, lane] = sums[1, lane] = sums[2, lane] = sums[3, lane] = 0
+        k, stop = np.uint64(indptr[row]), np.uint64(indptr[row + 1])
+        while k + four <= stop:
+            _add_scaled(sums, 0, data[k], block, indices[k])
+            _add_scaled(sums, 1, data[k + one], block, indices[k + one])
+            _add_scaled(sums, 2, data[k + two], block, indices[k + two])
+            _add_scaled(sums, 3, data[k + three], block, indices[k + three])
+            k += four
+        while k < stop:
+            _add_scaled(sums, 0, data[k], block, indices[k])
+            k += one
+        for lane in range(BLOCK):
+            product[row, lane] = (sums[0, lane] + sums[1, lane]) + (sums[2, lane] + sums[3, lane])
+    return product
+
+
+@intrinsic
+def _on_stack(typing: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        memory = cgutils.alloca_once(builder, ir.ArrayType(ir.FloatType(), 4 * BLOCK))
+        return builder.bitcast(memory, ir.FloatType().as_pointer())
+
+    return numba.types.CPointer(numba.types.float32)(), generate

@@ -1,0 +1,89 @@
+"""How targets are used in the running text: their wide contexts, and who uses them. It adds up over parts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from lexcomp.model.cooccurrence import contexts, masses, padded
+from lexcomp.model.frequencies import Spans
+
+
+class Question(NamedTuple):
+    """What one onset needs from the text."""
+
+    spans: Spans
+    targets: np.ndarray  # word ids, rising
+    vocabulary: np.ndarray  # ids of the words that reach the floor in both spans together
+
+
+class Text(NamedTuple):
+    """Some documents of one unit."""
+
+    unit: int
+    ids: np.ndarray  # (tokens,) word ids; any other word is `size`
+    size: int
+    starts: np.ndarray  # where windows break: at documents and holes
+    bounds: np.ndarray  # (documents + 1,) where each document starts
+    authors: np.ndarray  # (documents,) pseudonyms; 0 if unknown
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The answer to a Question; arrays have a row for each target."""
+
+    mass: float  # N
+    contexts: sp.csr_array  # (targets, words): rows of C over both spans
+    documents: np.ndarray  # documents of t2 with the target
+    top_document: np.ndarray  # its most uses in one of them
+    authors: np.ndarray  # (3, n): target's row, author, uses in t2
+
+    @staticmethod
+    def total(usages: list[Usage]) -> Usage:
+        return Usage(
+            sum(usage.mass for usage in usages),
+            sum((usage.contexts for usage in usages[1:]), usages[0].contexts),
+            np.sum([usage.documents for usage in usages], axis=0),
+            np.max([usage.top_document for usage in usages], axis=0),
+            _add_up(np.concatenate([usage.authors for usage in usages], axis=1)),
+        )
+
+    def top_author(self) -> np.ndarray:
+        """Each target's most uses by one known author."""
+        most = np.zeros(len(self.documents), np.int64)
+        np.maximum.at(most, self.authors[0], self.authors[2])
+        return most
+
+
+def observe(text: Text, questions: list[Question], window: int) -> list[Usage]:
+    """One text's share of the answer to each question."""
+    stream = padded(text.ids, text.starts, window, text.size)
+    vocabularies, asked = np.zeros((len(questions), text.size + 1), bool), np.zeros(text.size + 1, bool)
+    for vocabulary, question in zip(vocabularies, questions, strict=True):
+        vocabulary[question.vocabulary] = asked[question.targets] = True
+    positions = np.flatnonzero(asked.take(stream))
+    words = stream[positions]
+    documents = np.searchsorted(text.bounds, np.flatnonzero(asked.take(text.ids)), side="right") - 1
+    found = []
+    for question, mass in zip(questions, masses(stream, vocabularies, window), strict=True):
+        mine, size = np.isin(words, question.targets), len(question.targets)
+        rows = np.searchsorted(question.targets, words[mine])
+        around = contexts(stream, positions[mine], rows, (size, text.size + 1), window)[:, :-1]
+        counted = slice(None if text.unit in question.spans.t2 else 0)
+        rows, document, uses = _add_up(np.stack([rows, documents[mine], np.ones_like(rows)])[:, counted])
+        top_document, author = np.zeros(size, np.int64), text.authors[document]
+        np.maximum.at(top_document, rows, uses)
+        by_author = np.stack([rows, author, uses])[:, author != 0]
+        found.append(Usage(mass, around, np.bincount(rows, minlength=size), top_document, by_author))
+    return found
+
+
+def _add_up(cells: np.ndarray) -> np.ndarray:
+    """Sum the third row of (3, n) cells over equal values of the first two."""
+    cells = cells[:, np.lexsort(cells[1::-1])]
+    new = np.ones(cells.shape[1], bool)
+    new[1:] = (cells[:2, 1:] != cells[:2, :-1]).any(axis=0)
+    return np.vstack([cells[:2, new], np.add.reduceat(cells[2], np.flatnonzero(new))])

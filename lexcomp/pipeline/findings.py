@@ -1,0 +1,79 @@
+"""Outcomes as the tables that users get, with time running forwards and units written as dates."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+import pyarrow as pa
+
+from lexcomp import units
+from lexcomp.model import evidence, replacements
+from lexcomp.model.frequencies import Frequencies, Spans
+from lexcomp.settings import Settings
+
+_COLUMNS = (
+    "word onset count_before count_after log_change pmw_change peak_z advection nearest nearest_similarity "
+    "equalization_range equalization_rank losers leftover max_decrease_pct min_edit_distance user_ratio "
+    "dissemination semantic_change flags reason event excluded_neighbours rare_neighbours top_author_share "
+    "top_document_share top_two_units_share documents_after tokens_before tokens_after vocabulary_size "
+    "word_length onset_unit topic"
+).split()  # fmt: skip # noqa: SIM905
+_TEXT = ("word", "onset", "nearest", "losers", "flags", "reason", "excluded_neighbours", "rare_neighbours", "topic")
+
+
+class Findings(NamedTuple):
+    targets: pd.DataFrame
+    replacements: pd.DataFrame
+    walks: pd.DataFrame  # a row for each step of each target's walk
+    topics: pd.DataFrame  # a row for each topic word
+
+
+def findings(outcomes: pa.Table, frequencies: Frequencies, settings: Settings) -> Findings:
+    span, falling = settings.targets.span, settings.targets.falling
+    sign, (before, after) = (-1, "21") if falling else (1, "12")
+    rows, targets, pairs, walks, topics = outcomes.to_pylist(), [], [], [], []
+    for outcome, event in zip(rows, evidence.events(rows, span), strict=True):
+        word, walk = outcome["word"], outcome["walk"] or []
+        named = {"word": word, "onset": units.label(outcome["onset"], settings.text.unit)}
+        named["flags"] = " ".join(evidence.flags(outcome, settings))
+        targets.append(
+            outcome
+            | named
+            | {f"{name}_before": outcome[name + before] for name in ("count", "tokens")}
+            | {f"{name}_after": outcome[name + after] for name in ("count", "tokens")}
+            | {name: outcome[name] and sign * outcome[name] for name in ("log_change", "pmw_change", "advection")}
+            | {f"{role}_neighbours": _listed(walk, role, sign) for role in ("excluded", "rare")}
+            | {"losers": " ".join(step["word"] for step in walk if step["role"] == "loser")}
+            | {"topic": " ".join(entry["word"] for entry in outcome["topic_words"])}
+            | {"event": event, "word_length": len(word), "onset_unit": outcome["onset"]}
+        )
+        pairs += [
+            named | pair
+            for pair in replacements.candidates(outcome, frequencies, Spans(outcome["onset"], span, falling))
+        ]
+        for step in walk:
+            pmw = {"1": step["pmw1"], "2": max(step["pmw1"] + step["pmw_change"], 0)}
+            walks.append((word, step["word"], step["role"], step["similarity"], pmw[before], pmw[after]))
+        topics += [(word, entry["word"], entry["ppmi"], sign * entry["log_change"]) for entry in outcome["topic_words"]]
+
+    optional = {"user_ratio": settings.text.posts} | dict(settings.space)
+    columns = [name for name in _COLUMNS if optional.get(name, True)]
+    table = pd.DataFrame(targets, columns=columns)
+    table = table.assign(
+        **{n: table[n].fillna("").astype(str) if n in _TEXT else pd.to_numeric(table[n]) for n in columns}
+    )
+    ranked = pd.DataFrame(pairs, columns=replacements.COLUMNS).astype({"score": float})
+    ranked = ranked[ranked.score > 0].assign(flagged=lambda t: t["flags"] != "")
+    return Findings(
+        table.astype({"equalization_rank": "Int64"}),
+        ranked.sort_values(["flagged", "score"], ascending=[True, False], kind="stable", ignore_index=True)[
+            replacements.COLUMNS
+        ],
+        pd.DataFrame(walks, columns=["word", "neighbour", "role", "similarity", "pmw_before", "pmw_after"]),
+        pd.DataFrame(topics, columns=["word", "topic_word", "ppmi", "log_change"]),
+    )
+
+
+def _listed(walk: list[dict[str, Any]], role: str, sign: int) -> str:
+    """Such as `gatt(0.81,-35.2)`: the word, its cosine and its change in pmw."""
+    steps = (step for step in walk if step["role"] == role)
+    return " ".join(f"{step['word']}({step['similarity']:.2f},{sign * step['pmw_change']:+.1f})" for step in steps)

@@ -1,0 +1,104 @@
+"""Adding documents to a store. With nothing new it returns before Spark or the array libraries load."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING
+
+from lexcomp.errors import InputError
+from lexcomp.pipeline import sources
+from lexcomp.pipeline.configuration import settings_for, to_store
+from lexcomp.settings import Layer
+from lexcomp.spark.tasks import Cluster
+from lexcomp.store import ledger
+from lexcomp.store.commits import Store, attempt
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+
+@dataclass
+class Ingested:
+    """The counts of one ingest or `forget`. Every record read is a document, a reject, or dropped for a reason."""
+
+    version: int = 0
+    committed: bool = False
+    files_read: int = 0
+    files_unchanged: int = 0
+    files_replaced: list[str] = field(default_factory=list)
+    files_copied: list[str] = field(default_factory=list)  # the same content as a file already read
+    files_passed_over: dict[str, str] = field(default_factory=dict)
+    files_failed: dict[str, str] = field(default_factory=dict)
+    documents_read: int = 0
+    dropped: dict[str, int] = field(default_factory=dict)
+    rejected: int = 0
+    first_rejects: list[str] = field(default_factory=list)
+    deletion_notices: int = 0
+    documents_added: int = 0  # the net change in documents that count
+    duplicates_added: int = 0
+    repeats: int = 0  # posts that the store had already, or has been told to forget
+    units_written: int = 0
+    phrases: int | None = None  # the number of two-word units, if the list changed
+    documents: int = 0  # in the store afterwards
+    lemmas: int = 0
+
+
+def ingest(
+    locations: Sequence[str | os.PathLike[str]],
+    store: str | os.PathLike[str],
+    chosen: Layer,
+    *,
+    rebuild: bool = False,
+    session: SparkSession | None = None,
+) -> Ingested:
+    return attempt(store, partial(_ingest, locations, chosen, rebuild, session), create=bool(locations))
+
+
+def _ingest(
+    locations: Sequence[str | os.PathLike[str]],
+    chosen: Layer,
+    rebuild: bool,
+    session: SparkSession | None,
+    store: Store,
+) -> Ingested:
+    manifest = store.manifest
+    settings = settings_for(manifest, chosen, rebuild=rebuild)
+    found, passed_over = sources.find(locations, settings, store.url)
+    known, stamp = ledger.sources(store), sources.Stamps(settings, manifest.salt)
+    result, new, stamps = Ingested(manifest.version, files_passed_over=passed_over), [], []
+    for one in found:
+        if not sources.is_known(stamped := stamp(one.file), known):
+            new.append(one)
+            stamps.append(stamped)
+        elif error := known[stamped.path].error:
+            result.files_failed[one.file.url] = error.replace("{file}", one.file.url)
+        else:
+            result.files_unchanged += 1
+    remembered = to_store(manifest, chosen, settings)
+    same_tables = not manifest.version or (remembered == manifest.settings and not settings.phrases.refresh)
+    if new or rebuild or not same_tables:
+        cluster = Cluster(settings.spark, session)
+        if len(new) > 1000 or sum(one.file.size for one in new) > 1 << 20:
+            cluster.warm_up()  # a small source is checked first, so that a mistake shows at once
+        probes = sources.probe(new, store, settings, cluster)
+        changes = sources.changes(new, stamps, probes, known, settings.text.posts)
+        if changes.reads:
+            cluster.warm_up()
+        from lexcomp.pipeline.update import Update
+
+        store = Update(store, settings, cluster, result).ingest(changes, remembered, rebuild)
+    elif manifest.version:
+        store.collect_garbage()  # what a run killed just after its commit left behind
+    if not store.manifest.version and result.files_failed:
+        raise InputError(next(iter(result.files_failed.values())))
+    return finished(result, store)
+
+
+def finished(result: Ingested, store: Store) -> Ingested:
+    result.version = store.manifest.version
+    result.documents = sum(part.rows - part.duplicates for part in store.manifest.parts)
+    result.lemmas = sum(part.tokens for part in store.manifest.parts)
+    return result

@@ -1,0 +1,185 @@
+"""From targets to their outcomes: one pass over the text for topics, then each onset's space."""
+
+from __future__ import annotations
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import scipy.sparse as sp
+import xxhash
+from threadpoolctl import threadpool_limits
+
+from lexcomp import progress
+from lexcomp.machine import cores, threaded
+from lexcomp.model import outcomes
+from lexcomp.model.frequencies import Change, Frequencies, Spans
+from lexcomp.model.targets import Target
+from lexcomp.model.usage import Question, Usage
+from lexcomp.pipeline.topics import observe_usage
+from lexcomp.pipeline.workers import Workers
+from lexcomp.settings import Settings
+from lexcomp.spark.tasks import share_out
+from lexcomp.store import derived
+from lexcomp.store.corpus import Parts
+from lexcomp.text.lemmas import index_in
+from lexcomp.version import VERSION
+
+if TYPE_CHECKING:
+    from lexcomp.model.onset import Onset
+
+R = TypeVar("R")
+
+
+class Outcomes(NamedTuple):
+    table: pa.Table  # see lexcomp.model.outcomes
+    keys: list[str]  # each onset's name in the cache
+    reused: int
+
+
+@dataclass(frozen=True)
+class Study:
+    """A corpus under one choice of settings, cut down to the words that can matter."""
+
+    parts: Parts
+    frequencies: Frequencies
+    settings: Settings
+
+    @classmethod
+    def of(cls, parts: Parts, frequencies: Frequencies, settings: Settings, asked: Iterable[str] = ()) -> Study:
+        wanted = frequencies.overall * outcomes.RARE_SHARE >= settings.min_vocabulary
+        wanted[[row for word in asked if (row := frequencies.find(word)) is not None]] = True
+        return cls(parts, frequencies.select(wanted), settings)
+
+    @cached_property
+    def words(self) -> pa.Array:
+        return pa.array(self.frequencies.words, pa.string())
+
+    def questions(self, targets: Iterable[Target]) -> list[Question]:
+        """One for each onset, in order."""
+        by_onset = defaultdict(list)
+        for target in targets:
+            by_onset[target.spans].append(self.frequencies.find(target.word))
+        floor = self.settings.min_vocabulary
+        return [
+            Question(spans, np.sort(rows), np.flatnonzero(self.frequencies.count(spans.both) >= floor))
+            for spans, rows in sorted(by_onset.items())
+        ]
+
+    def outcomes(
+        self, targets: Iterable[Target], workers: Workers, *, cache: bool = True, neighbours: bool = False
+    ) -> Outcomes:
+        """The outcomes, from the cache where an onset's inputs haven't changed. `neighbours` adds the full lists."""
+        questions, store = self.questions(targets), self.parts.store
+        columns = [name for name in outcomes.SCHEMA.names if neighbours or name not in outcomes.NEIGHBOURS]
+        keys = [self._key(question) for question in questions]
+        tables = {key: table for key in keys if cache and (table := derived.load(store, key, columns)) is not None}
+        reused, pending = len(tables), [(key, q) for key, q in zip(keys, questions, strict=True) if key not in tables]
+        if pending:
+            usages = observe_usage(self.parts, self.words, [q for _, q in pending], self.settings.topic.window, workers)
+            work = [(key if cache else None, q, usage) for (key, q), usage in zip(pending, usages, strict=True)]
+            if self.settings.spark.distribute:
+                groups = share_out(work, [1] * len(work), workers.tasks_for(len(work), 16))
+                solve = partial(self._solve, columns, map)
+                solved = [table for group in workers.map("Onsets", solve, groups, store.scratch) for table in group]
+            else:
+                solved = self._solve(columns, threaded, work)
+            tables |= {key: table for (key, _), table in zip(pending, solved, strict=True)}
+        schema = pa.schema(outcomes.SCHEMA.field(name) for name in columns)
+        return Outcomes(pa.concat_tables([schema.empty_table(), *(tables[k].cast(schema) for k in keys)]), keys, reused)
+
+    def each_onset(
+        self, questions: Sequence[Question], function: Callable[[int, Onset], R], mapper: Callable = threaded
+    ) -> list[R]:
+        """`function(index, onset)` for each question, an onset a core. Only the units in reach are in memory."""
+        from lexcomp.model.onset import Onset, words_needed
+
+        needed = np.zeros(len(self.words), bool)
+        for question in questions:
+            needed |= words_needed(Change(self.frequencies, question.spans), self.settings.min_vocabulary)
+            needed[question.targets] = True
+        matrices = UnitMatrices(self, needed, 2 * max(q.spans.length for q in questions) + 2 * cores())
+
+        def one(index: int) -> R:
+            spans = questions[index].spans
+            return function(index, Onset(self.frequencies, spans, *matrices.around(spans), self.settings))
+
+        found = []
+        with threadpool_limits(1), progress.stage("Onsets", len(questions)) as update:
+            for result in mapper(one, range(len(questions))):
+                found.append(result)
+                update(len(found))
+        return found
+
+    def _solve(
+        self, columns: list[str], mapper: Callable, work: list[tuple[str | None, Question, Usage]]
+    ) -> list[pa.Table]:
+        def solve(index: int, onset: Onset) -> pa.Table:
+            key, question, usage = work[index]
+            table = outcomes.as_table(onset.outcomes(question.targets, usage), self.frequencies.words)
+            if key:
+                derived.save(self.parts.store, key, table)
+            return table.select(columns)
+
+        return self.each_onset([question for _, question, _ in work], solve, mapper)
+
+    def _key(self, question: Question) -> str:
+        """A hash of all that an onset's outcomes depend on. Data files never change, so their names stand for them."""
+        spans, settings = question.spans, self.settings
+        # Which words are masked depends on the whole store, and shows in the spans' words and totals.
+        present = np.flatnonzero(self.frequencies.count(spans.both) * outcomes.RARE_SHARE >= settings.min_vocabulary)
+        inputs = (
+            (VERSION, spans, self.parts.recipe, [part.documents for part in self.parts.within(spans.both)]),
+            (settings.space, settings.topic, settings.min_vocabulary, settings.targets.selection),
+            self.frequencies.totals[self.frequencies.columns(spans.both)].tolist(),
+            [" ".join(self.frequencies.words[rows]) for rows in (question.targets, present)],
+        )
+        return xxhash.xxh3_128_hexdigest(repr(inputs).encode())
+
+
+class UnitMatrices:
+    """Each unit's co-occurrence among the needed words, read once and dropped when the spans have slid past."""
+
+    def __init__(self, study: Study, needed: np.ndarray, most: int) -> None:
+        self._study, self._most = study, most
+        self._ids, self._words = np.append(np.flatnonzero(needed), -1), study.words.filter(needed)
+        self._held: dict[int, tuple[threading.Lock, list[sp.csr_array]]] = {}
+        self._lock = threading.Lock()
+
+    def around(self, spans: Spans) -> Iterator[list[sp.csr_array]]:
+        """The matrices of `t1`, then those of `t2`."""
+        for unit in self._study.frequencies.held(spans.both).tolist():
+            self._get(unit, wait=False)  # leave a unit that another thread is reading, and read the next
+        return (self.of(span) for span in (spans.t1, spans.t2))
+
+    def of(self, span: range) -> list[sp.csr_array]:
+        return [self._get(unit, wait=True)[0] for unit in self._study.frequencies.held(span).tolist()]
+
+    def _get(self, unit: int, wait: bool) -> list[sp.csr_array]:
+        with self._lock:
+            lock, slot = self._held.setdefault(unit, (threading.Lock(), []))
+            while len(self._held) > self._most:
+                del self._held[min(other for other in self._held if other != unit)]
+        if lock.acquire(wait):
+            try:
+                if not slot:
+                    slot.append(self._read(unit))
+            finally:
+                lock.release()
+        return slot
+
+    def _read(self, unit: int) -> sp.csr_array:
+        from lexcomp.model import sparse
+
+        study, total = self._study, None
+        everything = np.arange(len(study.words))
+        for part in study.parts.by_unit[unit]:
+            words, pairs = study.parts.pairs(part, study.settings.space.window)
+            matrix = sparse.symmetric(pairs, self._ids[index_in(words, self._words)], len(everything))
+            total = matrix if total is None else sparse.add([total, matrix], everything, everything)
+        return total

@@ -1,0 +1,61 @@
+"""The recipe that some settings ask for, with two-word units sought in the store if need be."""
+
+from collections import defaultdict
+from functools import partial
+
+from lexcomp import units
+from lexcomp.pipeline.workers import Workers
+from lexcomp.settings import Settings
+from lexcomp.spark.tasks import share_out
+from lexcomp.store.commits import Store
+from lexcomp.store.corpus import Parts, stored_recipe
+from lexcomp.store.manifest import Manifest, Part
+from lexcomp.text.phrases import Adjacency
+from lexcomp.text.recipe import Recipe, WordPairs, resolve_merges
+
+
+def merges(settings: Settings) -> WordPairs:
+    return resolve_merges(_as_lemmas(settings.words.merge, settings))
+
+
+def known_recipe(manifest: Manifest, settings: Settings) -> Recipe | None:
+    """The recipe, or None if two-word units must be sought first. A store keeps its list until asked."""
+    asked = settings.phrases
+    if asked.pairs is not None and not asked.refresh:
+        return Recipe(merges(settings), tuple(sorted(set(_as_lemmas(asked.pairs, settings)))))
+    if not (asked.enabled or asked.refresh):
+        return Recipe(merges(settings))
+    stored = manifest.settings.get("phrases", {})
+    same_search = all(stored.get(key) == getattr(asked, key) for key in ("block", "min_count", "min_pmi"))
+    if manifest.phrases is None or asked.refresh or not same_search:
+        return None
+    return Recipe(merges(settings), stored_recipe(manifest).phrases)
+
+
+def seek_phrases(store: Store, parts: list[Part], settings: Settings, workers: Workers) -> Recipe:
+    """Search each block of years, and take the union."""
+    years = [units.first_day(part.unit, settings.text.unit).year for part in parts]
+    blocks, first = defaultdict(list), min(years, default=0)
+    for part, year in zip(parts, years, strict=True):
+        blocks[(year - first) // settings.phrases.block].append(part)
+    count = partial(_adjacency, Parts(store, Recipe(merges(settings)), settings.text.posts))
+    found: set[tuple[str, str]] = set()
+    for block in blocks.values():
+        loads = [part.load for part in block]
+        groups = share_out(block, loads, workers.tasks_for(sum(loads), 20_000_000))
+        adjacency = Adjacency.total(workers.map("Finding two-word units", count, groups, store.scratch))
+        found |= adjacency.phrases(settings.phrases.min_count, settings.phrases.min_pmi)
+    return Recipe(merges(settings), tuple(sorted(found)))
+
+
+def parts_for(store: Store, settings: Settings, workers: Workers) -> Parts:
+    recipe = known_recipe(store.manifest, settings) or seek_phrases(store, store.manifest.parts, settings, workers)
+    return Parts(store, recipe, settings.text.posts)
+
+
+def _adjacency(parts: Parts, group: list[Part]) -> Adjacency:
+    return Adjacency.total([Adjacency.of(parts.read(part)[0]) for part in group])
+
+
+def _as_lemmas(pairs: WordPairs, settings: Settings) -> WordPairs:
+    return pairs if settings.text.tokenized else tuple((a.lower(), b.lower()) for a, b in pairs)

@@ -1,0 +1,206 @@
+"""Making and committing the next version of a store."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lexcomp import files
+from lexcomp.errors import InputError
+from lexcomp.pipeline import recipes
+from lexcomp.pipeline.consolidating import Consolidating
+from lexcomp.pipeline.sources import Changes
+from lexcomp.pipeline.tokenizing import Staged, Tally, Tokenizing
+from lexcomp.settings import Layer, Settings
+from lexcomp.spark.tasks import Cluster, share_out
+from lexcomp.store import derived, duplicates, ledger, tombstones
+from lexcomp.store.commits import Store
+from lexcomp.store.corpus import stored_recipe
+from lexcomp.store.manifest import Manifest, Part
+from lexcomp.store.pseudonyms import KEY_VARIABLE, Pseudonyms
+from lexcomp.store.staging import Chunk
+from lexcomp.text import languages
+
+if TYPE_CHECKING:
+    from lexcomp.pipeline.ingest import Ingested
+
+_TASK_BYTES = 256 << 20
+
+
+@dataclass
+class Update:
+    store: Store
+    settings: Settings
+    cluster: Cluster
+    result: Ingested  # filled in as the work goes
+
+    def ingest(self, changes: Changes, remembered: Layer, rebuild: bool) -> Store:
+        old, posts = self.store.manifest, self.settings.text.posts
+        languages.require(self.settings.text)
+        fingerprints = languages.fingerprints(self.settings.text)
+        for name in fingerprints if old.version and not rebuild else ():
+            if fingerprints[name] != old.fingerprints.get(name):
+                raise InputError(
+                    f"The {name} has changed since this store was made ({old.fingerprints.get(name)}, now "
+                    f"{fingerprints[name]}), which would look like language change. Run `lexcomp ingest --rebuild`."
+                )
+        recipes.merges(self.settings)  # a circular table is refused before any work
+        staged = self._tokenize(changes, rebuild)
+        tallies = self._account(changes, staged)
+        chunks = [chunk for one in staged for chunk in one.chunks]
+        if not old.version and not any(tally.documents for tally in tallies.values()):
+            if not posts:
+                why = ", ".join(f"{count:,} {reason}" for reason, count in self.result.dropped.items())
+                raise InputError(f"The sources hold no documents{f' (dropped: {why})' if why else ''}.")
+            if not tallies:
+                return self.store
+        if not (rebuild or changes.ledger != ledger.sources(self.store) or remembered != old.settings or self._refresh):
+            return self.store
+
+        withdrawn = [*changes.retired, *(changes.reads.keys() - tallies.keys())]
+        manifest = replace(old, settings=remembered, fingerprints=fingerprints, key_check=self.pseudonyms.check)
+        manifest = replace(manifest, tables=ledger.save(self.store, **self._ledger(changes, tallies)))
+        deleted_posts = [id for tally in tallies.values() for id in tally.deleted_posts]
+        deleted_authors = [author for tally in tallies.values() for author in tally.deleted_authors]
+        self.result.deletion_notices = len(deleted_posts) + len(deleted_authors)
+        touched = {unit for source in changes.retired.values() for unit in source.units}
+        stones = tombstones.tombstones(deleted_posts, deleted_authors)
+        return self.commit(replace(manifest, parts=[]) if rebuild else manifest, stones, chunks, touched, withdrawn)
+
+    @property
+    def _refresh(self) -> bool:
+        return self.settings.phrases.refresh
+
+    @property
+    def pseudonyms(self) -> Pseudonyms:
+        pseudonyms = Pseudonyms(self.store.manifest.salt)
+        if self.store.manifest.key_check not in ("", pseudonyms.check):
+            raise InputError(f"{KEY_VARIABLE} is not what it was when this store was made, so authors wouldn't match.")
+        return pseudonyms
+
+    def commit(
+        self, manifest: Manifest, stones: pa.Table, chunks: list[Chunk], touched: set[int], withdrawn: list[int]
+    ) -> Store:
+        """Bring the parts in line with new chunks, tombstones and the recipe, and commit."""
+        old = self.store.manifest
+        if len(stones) and len(stones := tombstones.unknown(stones, known := tombstones.stored(self.store))):
+            saved = ledger.save(replace(self.store, manifest=manifest), tombstones=pa.concat_tables([known, stones]))
+            manifest, touched = replace(manifest, tables=saved), touched | _units_under(stones, manifest.parts)
+        draft, recipe = replace(self.store, manifest=manifest), recipes.known_recipe(old, self.settings)
+        stage = Consolidating(draft, self.settings, recipe, withdrawn)
+        parts = stage.run(manifest.parts, chunks, touched, self.cluster)
+        recipe = recipe or recipes.seek_phrases(draft, parts, self.settings, self.cluster)
+        counted_before = {part.frequencies for part in old.parts} if recipe != stored_recipe(old) else set()
+        stale = [part for part in parts if not part.frequencies or part.frequencies in counted_before]
+        recounted = {part.documents: part for part in replace(stage, recipe=recipe).recount(stale, self.cluster)}
+        parts = [recounted.get(part.documents, part) for part in parts]
+
+        asked = self.settings.phrases
+        phrases = [*map(list, recipe.phrases)] if asked.enabled or asked.refresh or asked.pairs is not None else None
+        if len(stones):
+            derived.clear(self.store)  # first, so that no kill can leave a quotation behind
+        store = self.store.commit(replace(manifest, parts=parts, merge=[*map(list, recipe.merge)], phrases=phrases))
+        if phrases is not None and phrases != old.phrases:
+            self.result.phrases = len(phrases)
+            files.write(store.path("phrases.csv"), "".join(f"{a},{b}\n" for a, b in phrases).encode("utf-8-sig"))
+        self.result.committed = True
+        self.result.duplicates_added = sum(p.duplicates for p in parts) - sum(p.duplicates for p in old.parts)
+        self.result.documents_added = sum(p.rows for p in parts) - sum(p.rows for p in old.parts)
+        self.result.documents_added -= self.result.duplicates_added
+        if self.settings.text.posts:
+            stored = self.result.documents_added + self.result.duplicates_added
+            self.result.repeats = max(self.result.documents_read - max(stored, 0), 0)
+        before = {part.frequencies for part in old.parts}
+        self.result.units_written = len({part.unit for part in parts if part.frequencies not in before})
+        return store
+
+    def _tokenize(self, changes: Changes, rebuild: bool) -> list[Staged]:
+        stage, staged, old = Tokenizing(self.settings, self.pseudonyms, self.store.scratch), [], self.store.manifest
+        splits = [(id, split) for id, (_, splits) in changes.reads.items() for split in splits]
+        if splits or rebuild:
+            self.cluster.require_shared(self.store.scratch, {found.file.url for found, _ in changes.reads.values()})
+        if rebuild and old.parts:
+            if not old.settings["text"]["keep_text"] and not old.settings["text"]["tokenized"]:
+                raise InputError("This store keeps no text (text.keep_text), so it can't be rebuilt. Use a new store.")
+            stored, loads = [Chunk.of(part, self.store.url) for part in old.parts], [part.load for part in old.parts]
+            groups = share_out(stored, loads, self.cluster.tasks_for(sum(loads), _TASK_BYTES // 16))
+            redo = partial(stage.redo, old.settings["text"]["tokenized"])
+            staged += self.cluster.map("Lemmatizing again", redo, groups, self.store.scratch)
+        if splits:
+            sizes = [split.size for _, split in splits]
+            work = share_out(splits, sizes, self.cluster.tasks_for(sum(sizes), _TASK_BYTES))
+            staged += self.cluster.map("Reading", stage.read, work, self.store.scratch)
+        return staged
+
+    def _account(self, changes: Changes, staged: list[Staged]) -> dict[int, Tally]:
+        """The tallies of the files that are taken. A bad corpus file stops the run; a bad file of posts is left out."""
+        posts, result = self.settings.text.posts, self.result
+        tallies = {id: Tally() for id in changes.reads}
+        for id, tally in (item for one in staged for item in one.tallies.items()):
+            tallies[id].add(tally)
+        by_source: dict[str, Tally] = defaultdict(Tally)
+        for id, (found, _) in changes.reads.items():
+            by_source[found.file.url if posts else found.source].add(tallies[id])
+        errors = {name: tally.error or self._too_many_rejects(name, tally) for name, tally in by_source.items()}
+        if not posts and any(errors.values()):
+            raise InputError(f"{next(filter(None, errors.values()))} Nothing was added.")
+        failed = {id: found.file.url for id, (found, _) in changes.reads.items() if errors.get(found.file.url)}
+        for path, source in changes.ledger.items():
+            if url := failed.get(source.id):
+                changes.ledger[path] = source._replace(error=str(errors[url]).replace(url, "{file}"))
+            elif source.id in tallies:
+                changes.ledger[path] = source._replace(units=tuple(sorted(tallies[source.id].units)), error=None)
+        tallies, total = {id: tally for id, tally in tallies.items() if id not in failed}, Tally()
+        for tally in tallies.values():
+            total.add(tally)
+        result.files_failed |= changes.failed | {url: str(errors[url]) for url in failed.values()}
+        result.files_read, result.files_copied = len(tallies), changes.copies
+        result.files_replaced = sorted(source.path for source in changes.retired.values())
+        result.documents_read, result.rejected = total.documents, len(total.rejects)
+        result.dropped = dict(sum((one.dropped for one in staged), Counter(total.dropped)).most_common())
+        result.first_rejects = [f"{r.file}, line {r.line}: {r.reason}" for r in total.rejects[:3]]
+        return tallies
+
+    def _too_many_rejects(self, name: str, tally: Tally) -> str | None:
+        dropped = sum(count for reason, count in tally.dropped.items() if not reason.startswith("token"))
+        records = tally.documents + dropped + len(tally.rejects) + len(tally.deleted_posts) + len(tally.deleted_authors)
+        if len(tally.rejects) <= (limit := self.settings.source.max_rejected) * records:
+            return None
+        first = tally.rejects[0]
+        return (
+            f"{name}: {len(tally.rejects):,} of {records:,} records can't be read, over the {limit * 100:g}% that "
+            f"source.max_rejected allows. The first, {'' if first.file == files.absolute(name) else f'{first.file}, '}"
+            f"line {first.line}: {first.reason.rstrip('.')}."
+        )
+
+    def _ledger(self, changes: Changes, tallies: dict[int, Tally]) -> dict[str, pa.Table]:
+        tables = {"sources": ledger.sources_table(changes.ledger)}
+        rows = [reject._asdict() | {"source": id} for id, tally in tallies.items() for reject in tally.rejects]
+        earlier = ledger.rejects(self.store)
+        current = pc.is_in(earlier["source"], pa.array({source.id for source in changes.ledger.values()}, pa.int64()))
+        if rows or len(earlier.filter(current)) < len(earlier):
+            tables["rejects"] = pa.concat_tables([earlier.filter(current), pa.Table.from_pylist(rows, ledger.REJECTS)])
+        return tables
+
+
+def _units_under(stones: pa.Table, parts: list[Part]) -> set[int]:
+    """The units that may hold what some tombstones name. An account can be anywhere."""
+    if stones["author"].null_count < len(stones):
+        return {part.unit for part in parts}
+    ids = defaultdict(list)
+    for family, id in sorted(
+        zip(duplicates.families(stones["post"]).to_pylist(), stones["post"].to_pylist(), strict=True)
+    ):
+        ids[family].append(id)
+    return {
+        part.unit
+        for part in parts
+        for family, (low, high) in part.ids.items()
+        if (at := bisect_left(ids[family], low)) < len(ids[family]) and ids[family][at] <= high
+    }

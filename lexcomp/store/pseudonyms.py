@@ -1,0 +1,39 @@
+"""Accounts never reach the store: only keyed hashes of them do."""
+
+import hashlib
+import os
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+KEY_VARIABLE = "LEXCOMP_AUTHOR_KEY"
+
+
+class Pseudonyms:
+    def __init__(self, salt: str) -> None:
+        self._key = hashlib.blake2b((salt + os.environ.get(KEY_VARIABLE, "")).encode()).digest()
+
+    def __call__(self, account: str) -> int:
+        digest = hashlib.blake2b(account.encode("utf-8", "surrogatepass"), key=self._key, digest_size=8).digest()
+        return int.from_bytes(digest, signed=True)
+
+    @property
+    def check(self) -> str:
+        return f"{self('') % 2**64:016x}"
+
+    def authors(self, accounts: pa.ChunkedArray) -> pa.Array:
+        encoded = accounts.combine_chunks().dictionary_encode()
+        return pa.array(np.fromiter(map(self, encoded.dictionary.to_pylist()), np.int64)).take(encoded.indices)
+
+    def post_id(self, given: str) -> str:
+        """A Bluesky URI names its account. Its record key goes first, since that grows with time."""
+        if not given.startswith("at://"):
+            return given
+        account, _, path = given.removeprefix("at://").partition("/")
+        return f"{path.rpartition('/')[2]}/{self(account) % 2**64:016x}"
+
+    def post_ids(self, ids: pa.ChunkedArray) -> pa.Array:
+        ids = ids.combine_chunks()
+        named = pc.starts_with(ids, "at://").fill_null(False)
+        return pc.replace_with_mask(ids, named, pa.array(map(self.post_id, ids.filter(named).to_pylist()), pa.string()))

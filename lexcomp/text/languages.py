@@ -1,0 +1,99 @@
+"""What lexcomp has for each language: a tokenizer, a lemmatizer and function words."""
+
+import importlib.util
+import json
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module, metadata, resources
+from pathlib import Path
+
+import xxhash
+
+from lexcomp.errors import InputError
+from lexcomp.settings.text import Text
+
+ANY = "xx"  # any language with spaces: word forms stand for lemmas
+CAPITALISE_NOUNS = ("de", "lb")
+_RULES = 1  # raise it with any change to lexcomp's own cleaning that gives other lemmas
+_SIMPLEMMA_CODES = {"hr": "hbs", "sr": "hbs"}
+
+
+def _folder(package: str) -> Path:
+    """Found without importing the package, which is slow."""
+    spec = importlib.util.find_spec(package)
+    assert spec and spec.origin
+    return Path(spec.origin).parent
+
+
+def supported() -> list[str]:
+    lemmatized = {path.stem for path in _folder("simplemma").glob("strategies/dictionaries/data/*.plzma")}
+    tokenized = (path.name for path in _folder("spacy").joinpath("lang").iterdir() if path.is_dir())
+    return sorted(code for code in tokenized if _SIMPLEMMA_CODES.get(code, code) in lemmatized)
+
+
+def require(settings: Text) -> None:
+    """Refuse, before any work starts, a language or pipeline that tasks couldn't load."""
+    if settings.pipeline:
+        _pipeline_version(settings.pipeline)
+    elif not settings.tokenized and settings.language not in (ANY, *supported()):
+        raise InputError(
+            f"There is no lemmatizer for the language {settings.language!r}. Use one of {' '.join(supported())}; "
+            f"or --language {ANY} to count word forms; or --set text.pipeline=NAME for a trained spaCy pipeline."
+        )
+
+
+def lemmatizer(language: str) -> Callable[[str], str]:
+    """A word form's lemma, out of context and before cleaning."""
+    if language == ANY:
+        return str
+    import simplemma
+
+    code, lemmatize = _SIMPLEMMA_CODES.get(language, language), simplemma.Lemmatizer(cache_max_size=0).lemmatize
+    if language in CAPITALISE_NOUNS:
+        return lambda form: lemmatize(form, code)
+
+    def lemma(form: str) -> str:
+        # A word must have one lemma in every case, or its capitalised uses would look like a name.
+        lower = form.lower()
+        known_as_name = lemmatize(lower.capitalize(), code) if not simplemma.is_known(lower, code) else None
+        return known_as_name or lemmatize(lower, code)
+
+    return lemma
+
+
+@cache
+def function_words(language: str) -> frozenset[str]:
+    """lexcomp's own list where it has one. spaCy's stands in elsewhere, though it holds some content words."""
+    own = resources.files("lexcomp.text").joinpath("function_words", f"{language}.txt")
+    if own.is_file():
+        return frozenset(line for line in own.read_text("utf-8").splitlines() if line and not line.startswith("#"))
+    try:
+        return frozenset(import_module(f"spacy.lang.{language}.stop_words").STOP_WORDS)
+    except ImportError:
+        return frozenset()
+
+
+def fingerprints(settings: Text) -> dict[str, str]:
+    """What decides a store's lemmas, besides its settings."""
+    if settings.tokenized:
+        return {}
+    own = resources.files("lexcomp.text").joinpath("function_words", f"{settings.language}.txt")
+    listed = function_words(settings.language) if own.is_file() else ()
+    return {
+        "tokenizer": f"spacy {metadata.version('spacy').rpartition('.')[0]}, rules {_RULES}",
+        "lemmatizer": _pipeline_version(settings.pipeline)
+        if settings.pipeline
+        else f"simplemma {metadata.version('simplemma')}",
+        "stop list": xxhash.xxh3_64_hexdigest(
+            " ".join(sorted(listed if settings.stop_list is None else settings.stop_list)).encode()
+        ),
+    }
+
+
+def _pipeline_version(name: str) -> str:
+    if (meta := Path(name, "meta.json")).is_file():
+        return "{lang}_{name} {version}".format(**json.loads(meta.read_bytes()))
+    try:
+        return f"{name} {metadata.version(name)}"
+    except metadata.PackageNotFoundError:
+        raise InputError(f"text.pipeline: {name} is neither an installed spaCy pipeline nor a folder of one.") from None

@@ -1,0 +1,100 @@
+"""A batch of documents as arrays of lemma ids, and its form in Arrow."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+# The bits of a lemma's flags.
+ADJACENT = 1  # nothing stood between it and the lemma before
+CAPITAL = 2
+MID_SENTENCE = 4
+AFTER_HOLE = 8  # redacted text stood before it
+
+LISTS = pa.large_list(pa.dictionary(pa.int32(), pa.string()))
+
+
+@dataclass(frozen=True)
+class Lemmas:
+    words: pa.Array  # (words,) distinct strings
+    ids: np.ndarray  # (tokens,) int32, into `words`
+    bounds: np.ndarray  # (documents + 1,) int64
+    flags: np.ndarray  # (tokens,) uint8
+    offsets: np.ndarray | None = None  # (tokens,) which of its document's strings each came from; None: one each
+
+    @classmethod
+    def of(cls, table: pa.Table) -> Lemmas:
+        """From the columns that `columns` makes. Offsets are read only if the table has them."""
+        words, ids, bounds = unpack(table["lemmas"])
+        packed = table["flags"].combine_chunks()
+        start = np.frombuffer(packed.buffers()[1], np.int64)[packed.offset] if len(ids) else 0
+        flags = np.frombuffer(packed.buffers()[2] or b"", np.uint8, len(ids), start)
+        offsets = None
+        if "offsets" in table.column_names and not table["offsets"].null_count:
+            offsets = table["offsets"].combine_chunks().flatten().to_numpy()
+        return cls(words, ids, bounds, flags, offsets)
+
+    def columns(self) -> dict[str, pa.Array]:
+        size = len(self.bounds) - 1
+        buffers = [None, pa.py_buffer(self.bounds), pa.py_buffer(self.flags)]
+        return {
+            "lemmas": pack(self.words, self.ids, self.bounds),
+            "flags": pa.Array.from_buffers(pa.large_binary(), size, buffers),
+            "offsets": pa.nulls(size, pa.large_list(pa.int32()))
+            if self.offsets is None
+            else pa.LargeListArray.from_arrays(self.bounds, self.offsets.astype(np.int32, copy=False)),
+        }
+
+    def starts(self) -> np.ndarray:
+        """Where windows break: at each document and after each hole."""
+        return np.union1d(self.bounds, np.flatnonzero(self.flags & AFTER_HOLE))
+
+    def documents(self) -> np.ndarray:
+        """Each token's document."""
+        return np.repeat(np.arange(len(self.bounds) - 1, dtype=np.int32), np.diff(self.bounds))
+
+    def renamed(self, words: pa.Array) -> Lemmas:
+        """The same tokens under new names, one for each old word. Equal names merge; all end in code point order."""
+        used = np.zeros(len(words), bool)
+        used[self.ids] = True
+        distinct = pc.unique(words.filter(used))
+        distinct = distinct.take(pc.sort_indices(distinct))
+        return replace(self, words=distinct, ids=index_in(words, distinct).take(self.ids))
+
+
+def index_in(words: pa.Array, vocabulary: pa.Array, missing: int = -1) -> np.ndarray:
+    return pc.index_in(words, vocabulary).fill_null(missing).to_numpy()
+
+
+def pack(words: pa.Array, ids: np.ndarray, bounds: np.ndarray) -> pa.Array:
+    values = pa.DictionaryArray.from_arrays(ids.astype(np.int32, copy=False), words, safe=False)
+    return pa.LargeListArray.from_arrays(bounds, values)
+
+
+def unpack(lists: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, np.ndarray, np.ndarray]:
+    """The distinct strings, ids and bounds of lists of strings, plain or dictionary-encoded. Null lists are empty."""
+    values = pc.list_flatten(lists if isinstance(lists, pa.ChunkedArray) else pa.chunked_array([lists]))
+    bounds = np.concatenate([[0], np.cumsum(pc.list_value_length(lists).fill_null(0).to_numpy(), dtype=np.int64)])
+    if not len(values):
+        return pa.array([], pa.string()), np.zeros(0, np.int32), bounds
+    encoded = values.dictionary_encode()
+    encoded = encoded.chunk(0) if encoded.num_chunks == 1 else encoded.combine_chunks()
+    return encoded.dictionary.cast(pa.string()), encoded.indices.to_numpy(), bounds
+
+
+def compact(lists: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """The same lists in one piece, with a dictionary of only the strings that they use."""
+    words, ids, bounds = unpack(lists)
+    used = np.zeros(len(words), bool)
+    used[ids] = True
+    if used.all():
+        return pack(words, ids, bounds)
+    return pack(words.filter(used), (np.cumsum(used, dtype=np.int32) - 1).take(ids), bounds)
+
+
+def split(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Each text's whitespace-separated strings, which offsets count. An empty text gives one empty string."""
+    return pc.utf8_split_whitespace(pc.utf8_trim_whitespace(texts))

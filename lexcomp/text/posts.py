@@ -1,0 +1,29 @@
+"""Cleaning the strings of posts, and the key by which two posts have the same text."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import xxhash
+
+from lexcomp.text.cleaning import clean_post
+
+
+def cleaned(strings: pa.Array) -> pa.Array:
+    """Each string unescaped, and without links and @names."""
+    # Whole links and names are most of a feed's distinct strings, and need no Python.
+    strings = pc.if_else(pc.match_substring_regex(strings, r"^(https?://[^&]*|@\w+)$"), "", strings)
+    suspect = pc.match_substring_regex(strings, r"(?i)[&@＠/]|www\.")
+    replacements = pa.array(map(clean_post, strings.filter(suspect).to_pylist()), pa.string())
+    return pc.replace_with_mask(strings, suspect, replacements)
+
+
+def text_keys(strings: pa.Array, ids: np.ndarray, bounds: np.ndarray) -> pa.Array:
+    """A 64-bit hash of each document's non-empty strings, in their order."""
+    distinct = strings.dictionary_encode()
+    hashes = np.fromiter(map(xxhash.xxh3_64_intdigest, distinct.dictionary.cast(pa.binary()).to_pylist()), np.uint64)
+    present = np.flatnonzero(pc.not_equal(strings, "").to_numpy(False).take(ids))
+    starts = np.searchsorted(present, bounds)
+    data = hashes.take(distinct.indices.to_numpy()).take(ids.take(present)).data
+    edges = starts.tolist()
+    keys = (xxhash.xxh3_64_intdigest(data[start:stop]) for start, stop in zip(edges, edges[1:], strict=False))
+    return pa.array(np.fromiter(keys, np.uint64, len(bounds) - 1).view(np.int64))
