@@ -1,6 +1,7 @@
 """`lexcomp analyse`."""
 
 from lexcomp.cli import options
+from lexcomp.cli.wording import say
 from lexcomp.settings import Layer
 
 
@@ -15,7 +16,7 @@ def analyse(
     out: options.Out = None,
     master: options.Master = None,
 ) -> None:
-    """Find targets, their losers and topics, and fit the regression."""
+    """Find targets, their losers and topics, fit the regression, and write the report."""
     model = {"span": span, "min_count": min_count, "min_vocabulary": min_vocabulary, "falling": falling}
     analyse_and_report(store, options.chosen(config, assignments, master=master, **model), out)
 
@@ -23,5 +24,11 @@ def analyse(
 def analyse_and_report(store: str, chosen: Layer, out: str | None) -> None:
     from lexcomp.cli.summary import show_results
     from lexcomp.pipeline import analyse as job
+    from lexcomp.report.page import report_on
+    from lexcomp.report.view import NoCurrentResults
 
     show_results(job.analyse(store, chosen, out=out))
+    try:
+        say(f"Report: {report_on(store, {}, out)}")
+    except NoCurrentResults as overtaken:  # an ingest committed meanwhile, which is no fault of this run
+        say(f"No report was written. {overtaken}")

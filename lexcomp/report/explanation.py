@@ -1,0 +1,162 @@
+"""What can be said about any word: its story at an onset, or why it is not a target."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from lexcomp import units
+from lexcomp.errors import InputError
+from lexcomp.model.frequencies import Change, Spans
+from lexcomp.model.targets import Criterion, Target, criteria
+from lexcomp.pipeline.findings import Findings, findings
+from lexcomp.pipeline.workers import InProcess
+from lexcomp.report.lookup import look_up
+from lexcomp.report.story import Story, period, stories
+from lexcomp.report.view import View
+from lexcomp.store.concordance import Request
+
+# For each criterion: what it measures, how that is written, and how the limit binds.
+_CRITERIA = {
+    "min_change": ("log change", ".2f", "at least"),
+    "min_count": ("count", ",.0f", "at least"),
+    "min_spread": ("spread over the span", ".0%", "at least"),
+    "selection": ("count next to the onset", ",.0f", "at least"),
+    "max_peak": ("peak z-score", ".1f", "below"),
+    "min_user_ratio": ("ratio of authors to uses", ".2f", "at least"),
+}
+
+
+@dataclass(repr=False)
+class Explanation:
+    word: str
+    sentences: list[str] = field(default_factory=list)
+    story: Story | None = None  # of a target, or of any word at a given onset
+    spans: Spans | None = None  # the story's, or those in which the word came closest to being a target
+    requests: list[Request] = field(default_factory=list)  # the examples that go with it
+
+    def __repr__(self) -> str:
+        return "\n".join(self.sentences)
+
+
+def explain(view: View, typed: str, onset: str | int | None = None) -> Explanation:
+    word, notes = look_up(view, typed, guess=True)
+    told = Explanation(word, notes, requests=[Request(word, whole(view), 3)])
+    if view.frequencies.find(word) is None:
+        told.sentences.append(
+            f"“{word}” is masked as a name: over {view.settings.words.name_share:.0%} of its mid-sentence uses are "
+            "capitalised. To study names, add --set words.names=keep."
+        )
+        return told
+    told.spans = closest_onset(view, word) if onset is None else spans_at(view, onset)
+    if told.spans is None:
+        told.sentences.append(f"“{word}” is not a target. {_no_onset(view)}")
+        return told
+    failed = [_shortfall(view, one) for one in _criteria(view, word, told.spans) if not one.passed[0]]
+    if view.obstacle:
+        told.sentences.append(f"{view.obstacle}, so this is worked out from the store as it is now.")
+    if failed:
+        where = "is not a target. It comes closest" if onset is None else "would not be a target"
+        told.sentences.append(f"“{word}” {where} at {view.label(told.spans.onset)}, where {'; and '.join(failed)}.")
+    if not failed or onset is not None:
+        told.story = story_at(view, word, told.spans)
+        told.sentences += [*told.story.sentences, *(f"Flag: {warning}" for warning in told.story.warnings)]
+        told.requests = told.story.requests + ([Request(word, told.spans.t1, 2)] if failed else [])
+    if not view.obstacle and len(pairs := view.results.replacements.drop_duplicates("word").query("loser == @word")):
+        listed = ", ".join(f"“{p.word}” ({p.onset}, score {p.score:.2f})" for p in pairs.head(5).itertuples())
+        role = "replaced" if view.settings.targets.falling else "given way to"
+        told.sentences.append(f"It is the best candidate for having {role} {listed}.")
+    if not told.story:
+        told.sentences.append(f"For its neighbours and topic there, add --onset {view.label(told.spans.onset)}.")
+    return told
+
+
+def compare(view: View, told: Explanation, other: str) -> list[str]:
+    """Two words side by side: over the spans of the first one's story if it has one, else over the whole corpus."""
+    span = told.story.spans.both if told.story else whole(view)
+    series = view.series([told.word, other])
+    pmw = series[series.unit_number.between(span[0], span[-1])].pmw.to_numpy().reshape(2, -1)
+    sentences = []
+    if np.ptp(pmw, axis=1).all():
+        sentences.append(
+            f"Over {period(view, span)}, the frequencies of “{told.word}” and “{other}” correlate at "
+            f"{np.corrcoef(pmw)[0, 1]:+.2f}. Two unrelated trends correlate too, so read the sentences."
+        )
+    for step in told.story.walk if told.story else ():
+        if step.neighbour == other:
+            sentences.append(f"“{other}” is among its nearest neighbours, at a cosine of {step.similarity:.2f}.")
+    return sentences
+
+
+def whole(view: View) -> range:
+    held = view.frequencies.units
+    return range(int(held[0]), int(held[-1]) + 1) if len(held) else range(0)
+
+
+def spans_at(view: View, onset: str | int) -> Spans:
+    settings = view.settings.targets
+    spans = Spans(units.parse(str(onset), view.settings.text.unit), settings.span, settings.falling)
+    if spans not in (possible := view.frequencies.onsets(settings.span, settings.falling)):
+        ends = [view.label(one.onset) for one in possible[:1] + possible[-1:]]
+        raise InputError(f"{onset} can't be an onset. {_no_onset(view, ' to '.join(ends))}")
+    return spans
+
+
+def closest_onset(view: View, word: str) -> Spans | None:
+    """A target's own onset. For another word, that with the fewest failures, enough uses and the greatest change."""
+    settings, best = view.settings.targets, None
+    if not view.obstacle and len(saved := view.results.targets.query("word == @word")):
+        return Spans(int(saved.onset_unit.iloc[0]), settings.span, settings.falling)
+    own = view.frequencies.select(view.frequencies.words == word)
+    for spans in own.onsets(settings.span, settings.falling):
+        found = {c.setting: c for c in criteria(own, spans, Change(own, spans), np.zeros(1, int), settings)}
+        failures = sum(not criterion.passed[0] for criterion in found.values())
+        rank = (failures, not found["min_count"].passed[0], -found["min_change"].value[0], spans)
+        best = min(best, rank) if best else rank
+    return best[-1] if best else None
+
+
+def tables_at(view: View, word: str, spans: Spans) -> Findings | None:
+    """A word's rows, worked out in this process; None if the saved results have them."""
+    if not view.obstacle and ((saved := view.results.targets).word.eq(word) & saved.onset_unit.eq(spans.onset)).any():
+        return None
+    from lexcomp.pipeline.onsets import Study
+
+    study = Study.of(view.corpus.parts, view.frequencies, view.settings, asked=[word])
+    outcomes = study.outcomes([Target(word, spans)], InProcess(), cache=False)
+    return findings(outcomes.table, study.frequencies, view.settings)
+
+
+def story_at(view: View, word: str, spans: Spans) -> Story:
+    return stories(view, tables_at(view, word, spans), word)[word]
+
+
+def binned(view: View, words: list[str], span: range, most: int) -> tuple[list[range], pd.DataFrame]:
+    """At most so many equal stretches of a span, and each word's pmw in them: a column a word, NaN without text."""
+    width = -(-len(span) // most)
+    bins = [span[start : start + width] for start in range(0, len(span), width)]
+    series = view.series(words).assign(lemmas=np.tile(view.frequencies.totals, len(words)))
+    series = series[series.unit_number.between(span[0], span[-1])]
+    sums = series.groupby([(series.unit_number - span.start) // width, "word"])[["count", "lemmas"]].sum()
+    return bins, (sums["count"] / sums.lemmas * 1e6).unstack().reindex(index=range(len(bins)), columns=words)
+
+
+def _criteria(view: View, word: str, spans: Spans) -> list[Criterion]:
+    own = view.frequencies.select(view.frequencies.words == word)
+    return list(criteria(own, spans, Change(own, spans), np.zeros(1, int), view.settings.targets))
+
+
+def _shortfall(view: View, criterion: Criterion) -> str:
+    (name, form, bound), value = _CRITERIA[criterion.setting], float(criterion.value[0])
+    limit = 1 if criterion.setting == "selection" else getattr(view.settings.targets, criterion.setting)
+    if criterion.setting == "min_change" and view.settings.targets.falling:
+        name = "log fall"
+    gap = f"{abs(limit - value):{form}} {'too high' if bound == 'below' else 'short'}"
+    return f"its {name} is {value:{form}} and must be {bound} {limit:{form}} ({gap}; targets.{criterion.setting})"
+
+
+def _no_onset(view: View, possible: str = "") -> str:
+    needs = f"An onset needs {view.settings.targets.span} {view.settings.text.unit}s on each side, half with text"
+    return f"{needs}. Choose from {possible}, or lower --span." if possible else f"{needs}, and the store has none."

@@ -1,0 +1,76 @@
+"""What a set of results says as a whole: its headlines, its fit and its corpus."""
+
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from lexcomp.model.regression import controls
+from lexcomp.pipeline.results import Results
+from lexcomp.report.view import View
+
+FITS = {
+    "clustered": "Clustered on events",
+    "paper": "The paper's plain OLS",
+    "without_leftover_filter": "No leftover filter",
+    "without_walk_controls": "No controls from the walk",
+}
+
+
+class Line(NamedTuple):
+    """The headline fit with the controls at their means, where it passes through the mean of the data."""
+
+    x: float
+    y: float
+    slope: float
+    low: float  # the slope's 95% interval
+    high: float
+
+
+def in_regression(results: Results) -> pd.Series:
+    settings, targets = results.settings, results.targets
+    complete = targets[["equalization_range", "advection", *controls(settings)]].notna().all(axis=1)
+    return complete & (targets.leftover < settings.regression.max_leftover)
+
+
+def fit_line(results: Results) -> Line | None:
+    fit = results.regression["fits"][results.regression["headline"]]
+    if "message" in fit:
+        return None
+    used, slope = results.targets[in_regression(results)], fit["coefficients"]["advection"]
+    means = float(used.advection.mean()), float(used.equalization_range.mean())
+    return Line(*means, slope["estimate"], slope["low"], slope["high"])
+
+
+def fitted(results: Results) -> dict[str, dict[str, Any]]:
+    """The fits that could be made, the headline first."""
+    return {name: fit for name in FITS if "message" not in (fit := results.regression["fits"][name])}
+
+
+def coefficients(results: Results) -> pd.DataFrame:
+    """A row for each term of each fit."""
+    rows = [
+        {"fit": name, "term": term, **fit["coefficients"][term], **{k: fit[k] for k in ("n", "events", "partial_r2")}}
+        for name, fit in fitted(results).items()
+        for term in sorted(fit["coefficients"], key=lambda term: (term != "advection", term == "intercept"))
+    ]
+    columns = ["fit", "term", "estimate", "standard_error", "low", "high", "p", "n", "events", "partial_r2"]
+    return pd.DataFrame(rows, columns=columns).astype({"events": "Int64"})
+
+
+def best_pairs(results: Results, most: int) -> list[str]:
+    """The targets with the best replacement candidates. The parts of one name or event count once."""
+    pairs = results.replacements.drop_duplicates("word").merge(results.targets[["word", "event"]], how="left")
+    return pairs.drop_duplicates("loser").drop_duplicates(["event", "onset"]).word.head(most).tolist()
+
+
+def carried(results: Results, most: int) -> list[str]:
+    """The targets whose topic moved furthest their way, unflagged ones first, one for each event and onset."""
+    targets = results.targets
+    targets = targets.assign(share=targets.advection / targets.log_change, flagged=targets["flags"] != "")
+    ranked = targets[targets.share > 0].sort_values(["flagged", "share"], ascending=[True, False], kind="stable")
+    return ranked.drop_duplicates(["event", "onset"]).word.head(most).tolist()
+
+
+def gaps(view: View) -> list[range]:
+    return [range(a + 1, b) for a, b in pairwise(view.frequencies.units.tolist()) if b - a > 1]

@@ -1,0 +1,114 @@
+"""One version of a store together with the results that belong to it. Nothing here starts Spark."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from lexcomp import files, units
+from lexcomp.errors import InputError
+from lexcomp.model.frequencies import Frequencies
+from lexcomp.pipeline.configuration import settings_for
+from lexcomp.pipeline.recipes import parts_for
+from lexcomp.pipeline.results import Results, read_run, results_folder
+from lexcomp.pipeline.workers import InProcess
+from lexcomp.settings import Layer, Settings
+from lexcomp.store import concordance, parquet
+from lexcomp.store.commits import Store
+from lexcomp.store.corpus import Corpus
+
+_SHAPING = ("words", "phrases", "targets", "space", "topic", "regression", "flags")
+
+
+class NoCurrentResults(InputError):
+    """The results are missing, or describe another version of the store or other settings."""
+
+
+@dataclass(frozen=True)
+class View:
+    store: Store
+    folder: str  # of the results
+    settings: Settings  # those of the last results, under what was chosen now
+    obstacle: str | None  # why the results in the folder can't be used
+
+    @classmethod
+    def of(cls, store: Store, chosen: Layer, out: str | os.PathLike[str] | None = None) -> View:
+        folder = results_folder(store, out)
+        if not (run := read_run(folder)):
+            return cls(store, folder, settings_for(store.manifest, chosen), f"{folder} holds no results yet")
+        saved = {section: run["settings"][section] for section in (*_SHAPING, "report")}
+        settings = settings_for(store.manifest, chosen | {s: saved[s] | chosen.get(s, {}) for s in saved})
+        obstacle = None
+        if (run["store"]["version"], run["store"]["committed"]) != (store.manifest.version, store.manifest.committed):
+            obstacle = f"The store has changed since the results in {folder} were made"
+        elif any(getattr(settings, s) != getattr(Settings.model_validate(saved), s) for s in _SHAPING):
+            obstacle = f"The results in {folder} were made with other settings"
+        return cls(store, folder, settings, obstacle)
+
+    @cached_property
+    def results(self) -> Results:
+        if self.obstacle:
+            raise NoCurrentResults(f"{self.obstacle}. Run `lexcomp analyse` first.")
+        return Results.read(self.folder)
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return Corpus.read(parts_for(self.store, self.settings, InProcess()), self.settings)
+
+    @property
+    def frequencies(self) -> Frequencies:
+        return self.corpus.frequencies
+
+    @cached_property
+    def checks(self) -> dict[str, dict[str, Any]]:
+        """What each saved check says of itself."""
+        names = [] if self.obstacle else sorted(files.names(f"{self.folder}/checks"))
+        return {
+            name.removesuffix(".json"): json.loads(files.read(f"{self.folder}/checks/{name}"))
+            for name in names
+            if name.endswith(".json")
+        }
+
+    def check_table(self, stem: str) -> pd.DataFrame | None:
+        if not any(stem in check["tables"] for check in self.checks.values()):
+            return None
+        return parquet.read(f"{self.folder}/checks/{stem}.parquet").to_pandas()
+
+    def label(self, unit: int) -> str:
+        return units.label(unit, self.settings.text.unit)
+
+    def holding(self, word: str) -> Frequencies:
+        """The table that has a word: a masked name is counted apart."""
+        return self.corpus.names if self.frequencies.find(word) is None else self.frequencies
+
+    def series(self, words: Iterable[str]) -> pd.DataFrame:
+        """A row for each word and each unit with text."""
+        numbers, totals = self.frequencies.units, self.frequencies.totals
+        time = {"unit": [self.label(number) for number in numbers.tolist()], "unit_number": numbers}
+        tables = []
+        for word in words:
+            counts = self.holding(word).select([self.holding(word).find(word)]).series([0])[0]  # type: ignore[arg-type]
+            tables.append(pd.DataFrame({"word": word, **time, "count": counts, "pmw": counts / totals * 1e6}))
+        return pd.concat(tables, ignore_index=True)
+
+    @property
+    def why_no_examples(self) -> str | None:
+        if not self.settings.text.keep_text:
+            return "The store keeps no text, so there are no example sentences."
+        return None if self.settings.report.examples else "Example sentences were left out."
+
+    def examples(self, requests: Sequence[concordance.Request]) -> dict[concordance.Request, list[concordance.Line]]:
+        if self.why_no_examples or not requests:
+            return {request: [] for request in requests}
+        found = {}
+        for table in (self.frequencies, self.corpus.names):
+            own = [request for request in requests if self.holding(request.word) is table]
+            rows = sorted({table.find(request.word) for request in own})  # type: ignore[type-var]
+            found |= concordance.examples(self.corpus.parts, table.select(rows), own) if own else {}  # type: ignore[arg-type]
+        return found
