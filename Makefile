@@ -76,9 +76,10 @@ $(VENV): pyproject.toml constraints.txt
 	ln -sfn ../../.tools/java/lib/jvm $@
 
 .tools/seaweedfs/bin/weed: | $(VENV)
+	rm -rf .tools/seaweedfs
 	$(BIN)/python -m scripts.conda_forge .tools/seaweedfs "seaweedfs>=4"
 
 $(PIPELINE): | $(VENV)
 	$(BIN)/python -m scripts.conda_forge .tools/pipeline "spacy-model-en_core_web_sm=3.8" --alone
-	cd .tools/pipeline && ln -sfn lib/python*/site-packages/en_core_web_sm/en_core_web_sm-* en_core_web_sm
+	cd .tools/pipeline && ln -sfn lib/python3.??/site-packages/en_core_web_sm/en_core_web_sm-* en_core_web_sm
 	test -f $@/config.cfg

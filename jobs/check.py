@@ -3,5 +3,7 @@
 import sys
 
 from lexcomp.cli import main
+from lexcomp.spark.session import application
 
-main(["check", *sys.argv[1:]])
+with application():
+    main(["check", *sys.argv[1:]])

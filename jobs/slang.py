@@ -1,8 +1,9 @@
-"""spark-submit jobs/slang.py SOURCE... --out DIR"""
+"""`spark-submit jobs/slang.py ...` takes the arguments of `lexcomp slang`."""
 
 import sys
 
 from lexcomp.cli import main
+from lexcomp.spark.session import application
 
-if __name__ == "__main__":
+with application():
     main(["slang", *sys.argv[1:]])

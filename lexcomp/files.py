@@ -10,6 +10,7 @@ import os
 import re
 import uuid
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -43,6 +44,8 @@ def absolute(location: str | os.PathLike[str]) -> str:
         return os.path.abspath(unquote(parts.path))
     if parts.scheme not in _SCHEMES:
         raise InputError(f"Can't use {parts.scheme}:// URLs. Give a path, or one of: {', '.join(_SCHEMES)}.")
+    if not parts.netloc:
+        raise InputError(f"{location}: name a bucket, as in {parts.scheme}://bucket/folder.")
     if parts.password:
         raise InputError(f"Keep credentials out of {parts.scheme}:// URLs: lexcomp takes them from the environment.")
     return location.rstrip("/")
@@ -190,8 +193,9 @@ def open_file(url: str) -> IO[bytes]:
 def write(url: str, data: bytes | pa.Buffer, *, durable: bool = True, exclusive: bool = False) -> None:
     """Write a whole file or nothing. With `exclusive`, raise FileExistsError rather than replace one."""
     if is_remote(url):
-        with _remote(url) as (bucket, key):
-            bucket.put(key, bytes(data), mode="create" if exclusive else "overwrite")
+        if exclusive:
+            _require_exclusive(url.rpartition("/")[0])
+        _put(url, data, exclusive)
         return
     folder, name = os.path.split(url)
     os.makedirs(folder, exist_ok=True)
@@ -213,14 +217,40 @@ def write(url: str, data: bytes | pa.Buffer, *, durable: bool = True, exclusive:
         os.close(descriptor)
 
 
+def _put(url: str, data: bytes | pa.Buffer, exclusive: bool) -> None:
+    in_parts = len(data) > 1 << 30  # a killed upload's parts stay behind, where no listing shows them
+    with _remote(url) as (bucket, key):
+        bucket.put(key, bytes(data), mode="create" if exclusive else "overwrite", use_multipart=in_parts)
+
+
+@cache
+def _require_exclusive(folder: str) -> None:
+    """Some servers accept a conditional write and ignore its condition. There, racing runs would lose commits."""
+    _put(url := f"{folder}/.probe-{uuid.uuid4().hex}", b"1", exclusive=True)
+    try:
+        with contextlib.suppress(FileExistsError):
+            _put(url, b"2", exclusive=True)
+            raise OSError(f"{folder}: this object store ignores If-None-Match, so it can't hold a store. Upgrade it.")
+    finally:
+        delete([url])
+
+
 def delete(urls: Iterable[str]) -> None:
+    remote = []
     for url in urls:
-        with contextlib.suppress(FileNotFoundError):
-            if is_remote(url):
-                with _remote(url) as (bucket, key):
-                    bucket.delete(key)
-            else:
+        if is_remote(url):
+            remote.append(url)
+        else:
+            with contextlib.suppress(FileNotFoundError):
                 os.remove(url)
+    if remote:
+        with ThreadPoolExecutor(16) as pool:  # the time goes in waiting for answers
+            list(pool.map(_delete_remote, remote))
+
+
+def _delete_remote(url: str) -> None:
+    with contextlib.suppress(FileNotFoundError), _remote(url) as (bucket, key):
+        bucket.delete(key)
 
 
 def delete_empty(folders: Iterable[str]) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -31,3 +32,4 @@ if __name__ == "__main__":
     parser.add_argument("--alone", action="store_true", help="leave out the dependencies")
     arguments = parser.parse_args()
     fetch(arguments.folder, arguments.specs, alone=arguments.alone)
+    os._exit(0)  # rattler's threads can crash an interpreter that shuts down just after their work

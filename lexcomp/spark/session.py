@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import logging
 import os
 import shutil
 import sys
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from lexcomp.errors import InputError
 from lexcomp.machine import cores
+from lexcomp.spark.failures import first_line
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 # The JVM only schedules, so a quick start matters more than its peak speed.
 _JVM_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xlog:disable"
 _STARTING = threading.Lock()
+_CONNECT_SECONDS = 20
 
 
 def submitted() -> bool:
@@ -53,15 +56,13 @@ def start(master: str | None = None) -> SparkSession:
 
     master = master or os.environ.get("SPARK_REMOTE")
     if master and master.startswith("sc://"):
-        try:
-            return SparkSession.builder.remote(master).getOrCreate()
-        except ImportError:
-            raise InputError("Spark Connect needs an extra: pip install 'lexcomp[connect]'.") from None
+        return _connect(master)
     if active := SparkSession.getActiveSession() or SparkSession._instantiatedSession:
         return active
     builder = SparkSession.builder.appName("lexcomp")
     if submitted():
-        return builder.getOrCreate()
+        with _starting("Check the options of spark-submit."):
+            return builder.getOrCreate()
     _require_java()
     master = master or f"local[{cores()}]"
     options = {
@@ -72,12 +73,55 @@ def start(master: str | None = None) -> SparkSession:
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         options |= _local_options()
-    try:
+    with _starting("It needs Java 17 or later, and a valid --master."):
         _launch_jvm(options)
         return builder.master(master).config(map=options).getOrCreate()  # type: ignore[arg-type]
+
+
+@contextlib.contextmanager
+def _starting(advice: str) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:
-        cause = str(getattr(error, "java_exception", error)).splitlines()[0]
-        raise InputError(f"Spark did not start: {cause} It needs Java 17 or later, and a valid --master.") from None
+        raise InputError(f"Spark did not start: {first_line(error).rstrip('.')}. {advice}") from None
+
+
+def _connect(url: str) -> SparkSession:
+    from pyspark.sql import SparkSession
+
+    try:
+        import grpc
+        from pyspark.sql.connect.client import DefaultChannelBuilder
+    except ImportError:
+        raise InputError("Spark Connect needs lexcomp's extra `connect`. Install lexcomp again with it.") from None
+    try:
+        address = DefaultChannelBuilder(url)
+    except Exception:  # its message quotes the URL's parameters
+        raise InputError("Write a Spark Connect URL as sc://HOST:PORT, or sc://HOST:PORT/;name=value.") from None
+    with _starting("Check --master."):
+        with address.toChannel() as channel:  # the client itself would try for ten minutes in silence
+            try:
+                grpc.channel_ready_future(channel).result(_CONNECT_SECONDS)
+            except grpc.FutureTimeoutError:
+                raise ConnectionError(f"no Spark Connect server answers at {address.endpoint}") from None
+        return SparkSession.builder.remote(url).getOrCreate()
+
+
+@contextlib.contextmanager
+def application() -> Iterator[None]:
+    """Under spark-submit, start the session at once and stop it at the end.
+
+    YARN's cluster mode fails a driver that starts none, even one that has nothing to do.
+    """
+    if not submitted():
+        yield
+        return
+    starting = start_in_background(None)
+    try:
+        yield
+    finally:
+        if not starting.exception():
+            starting.result().stop()
 
 
 def _local_options() -> dict[str, str]:
@@ -97,6 +141,8 @@ def _local_options() -> dict[str, str]:
 
 
 def _require_java() -> None:
+    if os.path.isdir(own := os.path.join(sys.prefix, "lib", "jvm")):  # where `make setup` and conda put one
+        os.environ["JAVA_HOME"] = own
     home = os.environ.get("JAVA_HOME")
     if not shutil.which("java", path=os.path.join(home, "bin") if home else None):
         where = f"JAVA_HOME ({home}) holds no Java" if home else "there is no Java on the PATH"
@@ -109,6 +155,8 @@ def _launch_jvm(options: dict[str, str]) -> None:
     from pyspark.java_gateway import launch_gateway
 
     if SparkContext._gateway is None:
+        # When the JVM dies, Py4J logs a trace for each call, on the root logger.
+        logging.getLogger().addFilter(lambda record: f"{os.sep}py4j{os.sep}" not in record.pathname)
         with open(os.environ.get("LEXCOMP_SPARK_LOG", os.devnull), "ab") as log:
             conf = SparkConf(loadDefaults=False).setAll(list(options.items()))
             SparkContext._ensure_initialized(gateway=launch_gateway(conf, {"stdout": log, "stderr": log}))
@@ -125,8 +173,33 @@ def is_local(session: SparkSession) -> bool:
 def slots(session: SparkSession) -> int:
     """How many tasks can run at once. Connect doesn't tell, so its shuffle width stands in."""
     if is_connect(session):
-        return min(int(session.conf.get("spark.sql.shuffle.partitions") or 1), 64)
-    return session.sparkContext.defaultParallelism
+        width = session.conf.get("spark.sql.shuffle.partitions") or ""
+        return min(int(width), 64) if width.isdigit() else 64
+    context = session.sparkContext
+    if is_local(session):
+        return context.defaultParallelism
+
+    def number(name: str, default: int = 0) -> int:
+        return int(context.getConf().get(f"spark.{name}", str(default)))
+
+    # Executors may not have arrived yet, so count those that were asked for.
+    executors = max(number("executor.instances"), min(number("dynamicAllocation.maxExecutors"), 1000))
+    asked = number("cores.max") or executors * number("executor.cores", 1)
+    return number("default.parallelism") or max(asked, context.defaultParallelism) // number("task.cpus", 1) or 1
+
+
+@contextlib.contextmanager
+def named(session: SparkSession, name: str) -> Iterator[None]:
+    """Show a stage under its name in Spark's web UI and event log."""
+    if is_connect(session):
+        yield
+        return
+    before = session.sparkContext.getLocalProperty("spark.job.description")
+    session.sparkContext.setJobDescription(name)
+    try:
+        yield
+    finally:
+        session.sparkContext.setJobDescription(before)  # type: ignore[arg-type]
 
 
 @contextlib.contextmanager
@@ -146,10 +219,11 @@ def watch(session: SparkSession, update: Callable[[int], None]) -> Iterator[None
     tracker, finished = session.sparkContext.statusTracker(), threading.Event()
 
     def poll() -> None:
-        while not finished.wait(0.5):
-            stages = [tracker.getStageInfo(stage) for stage in tracker.getActiveStageIds()]
-            if any(stages):
-                update(max(stage.numCompletedTasks for stage in stages if stage))
+        with contextlib.suppress(Exception):  # if Spark has stopped, the job itself says so
+            while not finished.wait(0.5):
+                stages = [tracker.getStageInfo(stage) for stage in tracker.getActiveStageIds()]
+                if any(stages):
+                    update(max(stage.numCompletedTasks for stage in stages if stage))
 
     threading.Thread(target=poll, daemon=True).start()
     try:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import contextlib
 import pickle
-import uuid
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from lexcomp import files, progress
 from lexcomp.errors import InputError
+from lexcomp.machine import threaded
 from lexcomp.settings.tree import Spark
+from lexcomp.spark import executor, failures
 from lexcomp.spark import session as sessions
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _WAVE = 1000  # tasks in one job; each task receives the descriptions of its whole wave
-_COLLECT_BYTES = 16 << 20  # what one job may send through the driver's JVM
+_JVM_BYTES = 8 << 20  # what one job may send through the driver's JVM, each way
 
 
 class Cluster:
@@ -33,6 +34,7 @@ class Cluster:
         self.settings = settings
         self._given = session
         self._starting: Future[SparkSession] | None = None
+        self._surveyed = False
 
     def warm_up(self) -> None:
         """Start the JVM in the background, while the driver does other work."""
@@ -60,19 +62,28 @@ class Cluster:
         """`function(item)` for each item, in order.
 
         A task may run twice, so it must write only under names of its own. An InputError or OSError in a task is
-        raised here as itself. Large results travel through files in the folder `scratch`, not through the JVM.
+        raised here as itself. Large items and results travel through files in the folder `scratch`; the function
+        never does, as it may hold secrets.
         """
         if not items:
             return []
-        session, results = self.session, []
+        if not self._surveyed:
+            self.require_shared(scratch, ())
+        session, pickled, results = self.session, pickle.dumps(function), list[R]()
         with progress.stage(name, len(items)) as update:
             for first in range(0, len(items), _WAVE):
-                work = [pickle.dumps(item) for item in items[first : first + _WAVE]]
-                task = partial(_run, pickle.dumps(function), work, scratch, _COLLECT_BYTES // len(work))
-                job = session.range(len(work), numPartitions=len(work)).mapInArrow(task, "id long, result binary")
-                with sessions.watch(session, lambda done, first=first: update(first + done)):  # type: ignore[misc]
-                    rows = sorted(job.collect())
-                results += [_unpack(row.result) for row in rows]
+                wave = items[first : first + _WAVE]
+                most = _JVM_BYTES // len(wave)
+                work = list(threaded(partial(executor.pack, scratch=scratch, most=most), wave))
+                task = partial(executor.run, pickled, work, scratch, most)
+                advance = partial(lambda first, done: update(first + done), first)
+                with failures.explained(name), sessions.named(session, name), sessions.watch(session, advance):
+                    rows = (
+                        session.range(len(work), numPartitions=len(work)).mapInArrow(task, executor.RESULTS).collect()
+                    )
+                parcels = [_unless_error(name, row.result) for row in sorted(rows)]
+                results += threaded(executor.unpack, parcels)
+                files.delete(parcel for parcel in work + parcels if isinstance(parcel, str))
         return results
 
     def repeated(
@@ -81,72 +92,46 @@ class Cluster:
         """The keys that have several values, among the tables of `key` and `value` that the function gives."""
         from pyspark.sql import functions
 
-        task = partial(_emit, pickle.dumps(function), [pickle.dumps(item) for item in items])
-        rows = self.session.range(len(items), numPartitions=len(items)).mapInArrow(task, "key string, value int")
-        values = rows.groupBy("key").agg(functions.collect_set("value").alias("values"))
-        with progress.stage(name):
-            found = values.where(functions.size("values") > 1).toLocalIterator()
-            repeated = {row.key: row["values"] for row in found}
-        if None in repeated:
-            raise FileNotFoundError("a file of the store was removed while it was being read")
-        return repeated
+        session = self.session
+        task = partial(executor.emit, pickle.dumps(function), [pickle.dumps(item) for item in items])
+        with progress.stage(name), failures.explained(name), sessions.named(session, name):
+            rows = session.range(len(items), numPartitions=len(items)).mapInArrow(task, executor.KEYS)
+            values = rows.groupBy("key", "error").agg(functions.collect_set("value").alias("values"))
+            found = list(values.where(functions.size("values") > 1).toLocalIterator())
+        for row in found:
+            if row.error:
+                _unless_error(name, row.error)
+        return {row.key: row["values"] for row in found}
 
     def require_shared(self, scratch: str, sources: Iterable[str]) -> None:
-        """Refuse local paths that the executors can't see, before any real work."""
+        """Before any real work, refuse executors that have other code, or can't see the store or the sources."""
+        self._surveyed = True
         if sessions.is_local(self.session):
             return
-        folders = {url.rpartition("/")[0]: url for url in sources if not files.is_remote(url)}
-        marker = [] if files.is_remote(scratch) else [f"{scratch}/visible"]
-        for url in marker:
-            files.write(url, b"", durable=False)
-        if paths := [*marker, *list(folders.values())[:100]]:
-            every_slot = [paths] * sessions.slots(self.session)
-            for missing in filter(None, self.map("Checking paths", _first_missing, every_slot, scratch)):
-                what = f"the folder that holds {scratch}" if missing in marker else missing
-                raise InputError(f"The executors can't see {what}. Put it on a shared disk or on object storage.")
-
-
-def _first_missing(urls: list[str]) -> str | None:
-    return next((url for url in urls if not files.stat(url)), None)
-
-
-def _emit(function: bytes, work: list[bytes], batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    import pyarrow as pa
-
-    for index in (index for batch in batches for index in batch["id"].to_pylist()):
+        marker, folders = f"{scratch}/visible", {url.rpartition("/")[0]: url for url in sources}
+        files.write(marker, b"", durable=False)
         try:
-            for table in pickle.loads(function)(pickle.loads(work[index])):
-                yield from table.to_batches(100_000)
-        except FileNotFoundError:  # reported as a repeated null key
-            yield pa.record_batch({"key": pa.nulls(2, pa.string()), "value": pa.array([0, 1], pa.int32())})
+            every_slot = [[marker, *list(folders.values())[:20]]] * min(sessions.slots(self.session), 100)
+            for versions, missing, error in self.map("Checking executors", executor.survey, every_slot, scratch):
+                if versions != executor.versions():
+                    raise InputError(f"The executors have {versions}, but the driver has {executor.versions()}.")
+                if error:
+                    raise InputError(f"On the executors, {error}")
+                if missing and not files.stat(missing):  # another run has committed, and cleared this one's folder
+                    raise FileNotFoundError(missing)
+                if missing:
+                    what = f"the folder {scratch}" if missing == marker else missing
+                    raise InputError(f"The executors can't see {what}. Put it on a shared disk or on object storage.")
+        finally:
+            files.delete([marker])
 
 
-def _run(
-    function: bytes, work: list[bytes], scratch: str, most: int, batches: Iterator[pa.RecordBatch]
-) -> Iterator[pa.RecordBatch]:
-    import pyarrow as pa
-
-    pa.set_cpu_count(1)  # Spark gives a task one core
-    for batch in batches:
-        for index in batch["id"].to_pylist():
-            try:
-                result = pickle.dumps(("value", pickle.loads(function)(pickle.loads(work[index]))))
-                if len(result) > most:
-                    files.write(url := f"{scratch}/result-{uuid.uuid4().hex}", result, durable=False)
-                    result = pickle.dumps(("file", url))
-            except (InputError, OSError) as error:  # raised in the task, it would print a Java trace
-                result = pickle.dumps(("error", error))
-            yield pa.record_batch({"id": pa.array([index], pa.int64()), "result": pa.array([result], pa.binary())})
-
-
-def _unpack(result: bytes) -> Any:
-    kind, value = pickle.loads(result)
-    if kind == "error":
+def _unless_error(stage: str, result: bytes) -> Any:
+    value = pickle.loads(result)
+    if isinstance(value, MemoryError):
+        raise failures.JobFailed.of(stage, failures.OUT_OF_MEMORY)
+    if isinstance(value, BaseException):
         raise value
-    if kind == "file":
-        result = files.read(value)
-        files.delete([value])
-        return _unpack(result)
     return value
 
 
