@@ -44,7 +44,7 @@ def show_results(results: Results) -> None:
     if run["onsets"]["reused"]:
         say("{reused:,} of {with_targets:,} onsets were unchanged, and reused.".format(**run["onsets"]))
 
-    say(f"\n{sentences.regression(results.regression)}")
+    say(f"\n{sentences.regression(results.regression, settings.targets.falling)}")
     for note in results.regression["fits"][results.regression["headline"]].get("notes", ()):
         say(f"Note: {note}.")
     if advice := sentences.advice(run, settings):

@@ -56,10 +56,9 @@ class Results:
     def write(self) -> None:
         """`run.json` goes first and comes back last, so a half-written folder is never taken for results."""
         earlier = read_run(self.folder)
-        stale = [] if earlier and earlier["inputs"] == self.run["inputs"] else files.walk(f"{self.folder}/checks")
-        files.delete(
-            [f"{self.folder}/run.json", f"{self.folder}/report.html", *(file.url for file in stale if earlier)]
-        )
+        outdated = ("checks", "figures") if earlier and earlier["inputs"] != self.run["inputs"] else ()
+        stale = [file for name in outdated for file in files.walk(f"{self.folder}/{name}")]
+        files.delete([f"{self.folder}/run.json", f"{self.folder}/report.html", *(file.url for file in stale)])
         for name in _TABLES:
             parquet.write(
                 f"{self.folder}/{name}.parquet", pa.Table.from_pandas(getattr(self, name), preserve_index=False)

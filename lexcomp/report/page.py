@@ -58,7 +58,7 @@ def render(view: View) -> str:
         flagged=int((results.targets["flags"] != "").sum()),
         best=[told[word] for word in overview.best_pairs(results, _HEADLINES)],
         carried=[told[word] for word in overview.carried(results, _HEADLINES)],
-        verdict=sentences.regression(results.regression),
+        verdict=sentences.regression(results.regression, view.settings.targets.falling),
         advice=sentences.advice(results.run, view.settings),
         fits=overview.fitted(results),
         fit_names=overview.FITS,

@@ -67,4 +67,4 @@ def payload(view: View, stories: dict[str, Story]) -> Markup:
 
 def _step(step: Step) -> list[Any]:
     numbers = (step.similarity, step.pmw_before, step.pmw_after, step.covered)
-    return [step.neighbour, step.role, *(None if number is None else round(number, 3) for number in numbers)]
+    return [step.neighbour, step.role, *(None if number is None else round(number, 4) for number in numbers)]

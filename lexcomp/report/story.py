@@ -96,15 +96,15 @@ class Story:
     def best_candidate(self) -> str | None:
         if not self.candidates:
             return None
-        pair = self.candidates[0]
-        return f"The best candidate for a word that {self._took} is “{pair.loser}”. {self.evidence()}"
+        took = "replaced it" if self.spans.falling else "it replaced"
+        return f"The best candidate for a word that {took} scores {self.candidates[0].score:.2f} of 1: {self.evidence()}"
 
     def evidence(self) -> str:
         """For the best candidate."""
         pair = self.candidates[0]
         step = next(step for step in self.walk if step.neighbour == pair.loser)
         caveat = {
-            "excluded": " The two are also used side by side, so the range leaves it out.",
+            "excluded": " The two are also used side by side.",
             "rare": " It is too rare for the vocabulary, so this is weak evidence.",
         }
         return (
@@ -149,10 +149,6 @@ class Story:
     @property
     def _gain(self) -> str:
         return "loss" if self.spans.falling else "gain"
-
-    @property
-    def _took(self) -> str:
-        return "replaced it" if self.spans.falling else "it replaced"
 
 
 def per_million(value: float) -> str:

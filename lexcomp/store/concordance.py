@@ -26,7 +26,7 @@ Plan = Mapping[int, Mapping[str, int]]  # unit -> word -> uses to quote
 _CONTEXT = 20  # strings on each side
 _MOST_CHARACTERS = 200  # on each side
 _TELLING = 6  # a document of fewer lemmas shows little, so it comes last
-_SENTENCE_END = regex.compile(r"(?<=\p{Ll}{3}[.!?][\"”’)]?) (?=[\"“‘(]?\p{Lu})")
+_SENTENCE_END = regex.compile(r"(?<=(?:\p{Ll}{3}|\d)[.!?][\"”’)]?) (?=[\"“‘(]?\p{Lu}|\d+\. )")
 _EDGES = regex.compile(r"([^\P{P}#@]*)(.+?)(\p{P}*)", regex.DOTALL)
 
 

@@ -33,7 +33,7 @@ function frame({ width, height, xs, ys, xTicks, xLabel, yLabel, title, left = 36
   const x = (value) => left + ((value - xs[0]) / (xs[1] - xs[0])) * (right - left);
   const y = (value) => floor - ((value - ys[0]) / (ys[1] - ys[0])) * (floor - top);
   const root = svg("svg", { width, height, role: "img", "aria-label": title });
-  for (const tick of roundTicks(...ys, Math.max(3, height / 55))) {
+  for (const tick of roundTicks(...ys, Math.max(4, height / 45))) {
     root.append(
       svg("line", { class: "grid", x1: left, x2: right, y1: y(tick), y2: y(tick) }),
       svg("text", { x: left - 5, y: y(tick) + 4, "text-anchor": "end" }, yLabel(tick)),
@@ -81,7 +81,7 @@ function timeFrame(width, height, units, peak, title, describe) {
 
 // `shown` holds the indices of the curves to draw; `reach` is how many units to show on each side of the onset.
 function frequencyChart(target, shown, width, height, reach = Infinity) {
-  const places = target.curves[0][1].map((_, i) => i).filter((i) => Math.abs(data.units[target.from + i] - target.onset) <= reach);
+  const places = target.curves[0][1].map((_, i) => i).filter((i) => Math.abs(data.units[target.from + i] + 0.5 - target.onset) < reach);
   const units = places.map((i) => data.units[target.from + i]);
   const curves = shown.map((index) => {
     const [word, all] = target.curves[index], counts = places.map((i) => all[i]);

@@ -21,7 +21,7 @@ const flagMark = ([flag, meaning]) => html("span", { class: "flag", title: meani
 
 const grouped = new Intl.NumberFormat("en", { maximumFractionDigits: 0 }).format;
 const brief = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
-const fixed = (value, places) => (value === null ? "–" : value.toFixed(places).replace("-", "−"));
-const signed = (value, places) => (value > 0 ? "+" : "") + fixed(value, places);
+const fixed = (value, places) => (value === null ? "–" : Number(value.toFixed(places)).toFixed(places).replace("-", "−"));
+const signed = (value, places) => (Number(fixed(value, places)) > 0 ? "+" : "") + fixed(value, places);
 const perMillion = (value) => (value >= 10 ? grouped(value) : String(Number(value.toPrecision(2))));
 const unitLabel = (unit) => data.labels[unit - data.first];
