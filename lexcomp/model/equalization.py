@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import OSA
 
+REACHED = 1 - 1e-12  # of the gain: an exact replacement must not miss by rounding
+
 
 class Equalization(NamedTuple):
     range: float
@@ -20,7 +22,7 @@ def equalize(
 ) -> Equalization | None:
     """Walk down neighbours sorted by falling similarity. None if all their losses don't reach the gain."""
     lost = np.cumsum(np.maximum(-pmw_change, 0))
-    last = int(np.searchsorted(lost, gain * (1 - 1e-12)))  # an exact replacement must not miss by rounding
+    last = int(np.searchsorted(lost, gain * REACHED))
     if last == len(lost):
         return None
     losers = np.flatnonzero(pmw_change[: last + 1] < 0)

@@ -53,6 +53,12 @@ class Space:
         values, basis = truncated_svd(span.matrix(), dimensions)
         return cls(span.vocabulary, basis, _unit_length(basis * values, abs(values).max(initial=0)))
 
+    def leading(self, dimensions: int) -> "Space":
+        """The space of a lower rank."""
+        if dimensions >= self.basis.shape[1]:
+            return self
+        return Space(self.vocabulary, self.basis[:, :dimensions], _unit_length(self.vectors[:, :dimensions], 1))
+
     def fold_in(self, rows: sp.csr_array) -> np.ndarray:
         """Unit vectors for PPMI rows aligned to the vocabulary; zeros for a row that the space can't hold."""
         return _unit_length(rows @ self.basis, np.sqrt(rows.power(2).sum(axis=1))[:, None])

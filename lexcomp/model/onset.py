@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -63,6 +63,13 @@ class Onset:
     def widespread(self) -> np.ndarray:
         """Which words of the space occur in enough units of `t1` to be neighbours."""
         return self.frequencies.spread(self.spans.t1)[self.space.vocabulary] >= self.settings.space.min_spread
+
+    def narrowed(self, settings: Settings) -> Onset:
+        """The same spans, floor and window under other settings with no more dimensions. The SVD is not redone."""
+        other = replace(self, settings=settings)
+        other.change, other.t1, other.t2 = self.change, self.t1, self.t2
+        other.space = self.space.leading(settings.space.dimensions)
+        return other
 
     def place(self, words: np.ndarray) -> np.ndarray:
         """Unit vectors of words as they are used in `t2`, in the space of `t1`."""

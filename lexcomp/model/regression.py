@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtr, stdtrit
 
 from lexcomp.errors import InputError, suggest
+from lexcomp.model.clustering import clustered_errors
 from lexcomp.settings import Settings
 
 PAPER_CONTROLS = (
@@ -25,6 +27,7 @@ _FURTHER_CONTROLS = (
 )
 _FROM_THE_WALK = ("leftover", "max_decrease_pct")
 _SPARE_TARGETS = 5  # the least residual degrees of freedom
+_COLLINEAR = 1e-9
 _LEAST_EVENTS = 10  # clustered errors mean little with fewer
 
 
@@ -53,14 +56,21 @@ def targets_needed(settings: Settings) -> int:
 def regress(targets: pd.DataFrame, settings: Settings) -> dict[str, Any]:
     """The paper's fit and the further ones. A fit that can't be made holds only `n` and a `message`."""
     names = controls(settings)
-    filtered = targets[targets.leftover < settings.regression.max_leftover]
+    filtered = usable(targets, settings)
     fits = {
         "paper": fit(filtered, names),
         "clustered": fit(filtered, names, clustered=True),
         "without_leftover_filter": fit(targets, names, clustered=True),
         "without_walk_controls": fit(filtered, [n for n in names if n not in _FROM_THE_WALK], clustered=True),
     }
-    return {"headline": "clustered", "targets": len(targets), "fits": fits}
+    # Advection runs forwards in time, so for falling words the mirror image of the prediction is a negative slope.
+    predicted = -1 if settings.targets.falling else 1
+    return {"headline": "clustered", "targets": len(targets), "predicted_sign": predicted, "fits": fits}
+
+
+def usable(targets: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    """The leftover filter."""
+    return targets[targets.leftover < settings.regression.max_leftover]
 
 
 def fit(targets: pd.DataFrame, controls: Sequence[str], *, clustered: bool = False) -> dict[str, Any]:
@@ -82,25 +92,52 @@ def fit(targets: pd.DataFrame, controls: Sequence[str], *, clustered: bool = Fal
         for name in controls
         if name not in kept
     ]
-    groups = pd.factorize(targets.event[data.index])[0] if clustered else np.arange(len(data))
-    if clustered and groups.max() + 1 < _LEAST_EVENTS:
-        notes.append(f"the targets form only {groups.max() + 1} events, too few to cluster on: errors are too small")
+    events = pd.factorize(targets.event[data.index])[0] if clustered else np.arange(len(data))
+    sizes = np.bincount(events)
+    if clustered and len(sizes) < _LEAST_EVENTS:
+        notes.append(f"the targets form only {len(sizes)} events, too few to cluster on: errors are too small")
         clustered = False
-    errors = full.get_robustcov_results("cluster", groups=groups) if clustered else full
-    columns = np.column_stack([errors.params, errors.bse, errors.conf_int(), errors.pvalues]).tolist()
+    estimate, error, freedom = full.params.to_numpy(), full.bse.to_numpy(), np.full(len(kept), full.df_resid)
+    if clustered:
+        error, freedom = clustered_errors(design[kept].to_numpy(), full.resid.to_numpy(), events)
+        if freedom[-1] < _LEAST_EVENTS / 2:
+            notes.append(f"one event holds {sizes.max()} of the {len(data)} targets, so the interval rests on little")
+    margin = stdtrit(freedom, 0.975) * error
+    p = 2 * stdtr(freedom, -abs(estimate) / error)
+    columns = np.column_stack([estimate, error, estimate - margin, estimate + margin, p, freedom]).tolist()
     return {
         "n": len(data),
-        "events": int(groups.max() + 1) if clustered else None,
+        "events": len(sizes) if clustered else None,
         "r2": float(full.rsquared),
         "adjusted_r2": float(full.rsquared_adj),
         "partial_r2": float(1 - (1 - full.rsquared_adj) / (1 - reduced.rsquared_adj)),
         "f_test": {"f": float(f_value), "p": float(f_p)},
         "coefficients": {
-            name: dict(zip(("estimate", "standard_error", "low", "high", "p"), row, strict=True))
+            name: dict(zip(("estimate", "standard_error", "low", "high", "p", "df"), row, strict=True))
             for name, row in zip(kept, columns, strict=True)
         },
         "notes": notes,
     }
+
+
+def slope(data: np.ndarray) -> tuple[float, float]:
+    """Only advection's plain coefficient and p, for the thousands of fits of a null; NaN where `fit` would refuse.
+
+    The columns are the range, advection and the controls.
+    """
+    data = data[~np.isnan(data).any(axis=1)]
+    if len(data) < data.shape[1] + _SPARE_TARGETS:
+        return np.nan, np.nan
+    design = np.column_stack([np.ones(len(data)), data[:, 2:]])
+    design /= np.maximum(np.linalg.norm(design, axis=0), 1e-300)
+    fitted, _, rank, _ = np.linalg.lstsq(design, data[:, :2], rcond=_COLLINEAR)
+    outcome, advection = (data[:, :2] - design @ fitted).T
+    spread, freedom = advection @ advection, len(data) - rank - 1
+    if spread <= (_COLLINEAR * np.linalg.norm(data[:, 1])) ** 2 or not np.ptp(data[:, 0]):
+        return np.nan, np.nan
+    estimate = outcome @ advection / spread
+    error = np.linalg.norm(outcome - estimate * advection) / np.sqrt(freedom * spread)
+    return float(estimate), float(2 * stdtr(freedom, -abs(estimate) / error))
 
 
 def independent(design: pd.DataFrame) -> list[str]:
@@ -108,6 +145,6 @@ def independent(design: pd.DataFrame) -> list[str]:
     scaled = (design / np.maximum(np.linalg.norm(design, axis=0), 1e-300)).to_numpy()
     kept: list[int] = []
     for column in range(design.shape[1]):
-        if np.linalg.matrix_rank(scaled[:, [*kept, column]], tol=1e-9) > len(kept):
+        if np.linalg.matrix_rank(scaled[:, [*kept, column]], tol=_COLLINEAR) > len(kept):
             kept.append(column)
     return list(design.columns[kept])

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lexcomp.model.evidence import Outcome
 from lexcomp.model.frequencies import Frequencies, Spans
@@ -30,6 +31,12 @@ def candidates(outcome: Outcome, frequencies: Frequencies, spans: Spans) -> Iter
             "share_of_gain": paid,
             "mirror": mirror,
         }
+
+
+def ranked(pairs: list[dict[str, Any]], span: int) -> pd.DataFrame:
+    table = pd.DataFrame(pairs, columns=COLUMNS).astype({"score": float})
+    table = table[table.score > 0].assign(flagged=lambda t: t["flags"] != "")
+    return table.sort_values(["flagged", "score"], ascending=[True, False], kind="stable", ignore_index=True)[COLUMNS]
 
 
 def _mirror(target: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Outcomes as the tables that users get, with time running forwards and units written as dates."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -28,49 +29,50 @@ class Findings(NamedTuple):
 
 
 def findings(outcomes: pa.Table, frequencies: Frequencies, settings: Settings) -> Findings:
-    span, falling = settings.targets.span, settings.targets.falling
-    sign, (before, after) = (-1, "21") if falling else (1, "12")
-    rows, targets, pairs, walks, topics = outcomes.to_pylist(), [], [], [], []
-    for outcome, event in zip(rows, evidence.events(rows, span), strict=True):
-        word, walk = outcome["word"], outcome["walk"] or []
-        named = {"word": word, "onset": units.label(outcome["onset"], settings.text.unit)}
-        named["flags"] = " ".join(evidence.flags(outcome, settings))
-        targets.append(
-            outcome
-            | named
+    sign, before, after = _direction(settings)
+    rows, pairs, walks, topics = outcomes.to_pylist(), [], [], []
+    targets = target_table(rows, settings)
+    for outcome, named in zip(rows, targets[["word", "onset", "flags", "event"]].to_dict("records"), strict=True):
+        word, spans = outcome["word"], Spans(outcome["onset"], settings.targets.span, settings.targets.falling)
+        named["onset_unit"] = spans.onset
+        pairs += [named | pair for pair in replacements.candidates(outcome, frequencies, spans)]
+        for step in outcome["walk"] or ():
+            pmw = {"1": step["pmw1"], "2": max(step["pmw1"] + step["pmw_change"], 0)}
+            walks.append((word, step["word"], step["role"], step["similarity"], pmw[before], pmw[after]))
+        topics += [(word, entry["word"], entry["ppmi"], sign * entry["log_change"]) for entry in outcome["topic_words"]]
+    return Findings(
+        targets,
+        replacements.ranked(pairs, settings.targets.span),
+        pd.DataFrame(walks, columns=["word", "neighbour", "role", "similarity", "pmw_before", "pmw_after"]),
+        pd.DataFrame(topics, columns=["word", "topic_word", "ppmi", "log_change"]),
+    )
+
+
+def target_table(outcomes: Sequence[evidence.Outcome], settings: Settings) -> pd.DataFrame:
+    (sign, before, after), rows = _direction(settings), []
+    for outcome, event in zip(outcomes, evidence.events(outcomes, settings.targets.span), strict=True):
+        walk = outcome["walk"] or []
+        rows.append(
+            dict(outcome)
+            | {"onset": units.label(outcome["onset"], settings.text.unit), "onset_unit": outcome["onset"]}
             | {f"{name}_before": outcome[name + before] for name in ("count", "tokens")}
             | {f"{name}_after": outcome[name + after] for name in ("count", "tokens")}
             | {name: outcome[name] and sign * outcome[name] for name in ("log_change", "pmw_change", "advection")}
             | {f"{role}_neighbours": _listed(walk, role, sign) for role in ("excluded", "rare")}
             | {"losers": " ".join(step["word"] for step in walk if step["role"] == "loser")}
             | {"topic": " ".join(entry["word"] for entry in outcome["topic_words"])}
-            | {"event": event, "word_length": len(word), "onset_unit": outcome["onset"]}
+            | {"flags": " ".join(evidence.flags(outcome, settings)), "event": event}
+            | {"word_length": len(outcome["word"])}
         )
-        pairs += [
-            named | pair
-            for pair in replacements.candidates(outcome, frequencies, Spans(outcome["onset"], span, falling))
-        ]
-        for step in walk:
-            pmw = {"1": step["pmw1"], "2": max(step["pmw1"] + step["pmw_change"], 0)}
-            walks.append((word, step["word"], step["role"], step["similarity"], pmw[before], pmw[after]))
-        topics += [(word, entry["word"], entry["ppmi"], sign * entry["log_change"]) for entry in outcome["topic_words"]]
-
     optional = {"user_ratio": settings.text.posts} | dict(settings.space)
-    columns = [name for name in _COLUMNS if optional.get(name, True)]
-    table = pd.DataFrame(targets, columns=columns)
-    table = table.assign(
-        **{n: table[n].fillna("").astype(str) if n in _TEXT else pd.to_numeric(table[n]) for n in columns}
-    )
-    ranked = pd.DataFrame(pairs, columns=replacements.COLUMNS).astype({"score": float})
-    ranked = ranked[ranked.score > 0].assign(flagged=lambda t: t["flags"] != "")
-    return Findings(
-        table.astype({"equalization_rank": "Int64"}),
-        ranked.sort_values(["flagged", "score"], ascending=[True, False], kind="stable", ignore_index=True)[
-            replacements.COLUMNS
-        ],
-        pd.DataFrame(walks, columns=["word", "neighbour", "role", "similarity", "pmw_before", "pmw_after"]),
-        pd.DataFrame(topics, columns=["word", "topic_word", "ppmi", "log_change"]),
-    )
+    table = pd.DataFrame(rows, columns=[name for name in _COLUMNS if optional.get(name, True)])
+    typed = {n: table[n].fillna("").astype(str) if n in _TEXT else pd.to_numeric(table[n]) for n in table.columns}
+    return table.assign(**typed).astype({"equalization_rank": "Int64"})
+
+
+def _direction(settings: Settings) -> tuple[int, str, str]:
+    """The sign that turns a change from `t1` to `t2` into one in time, and which span is before and which after."""
+    return (-1, "2", "1") if settings.targets.falling else (1, "1", "2")
 
 
 def _listed(walk: list[dict[str, Any]], role: str, sign: int) -> str:

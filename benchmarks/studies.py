@@ -1,0 +1,139 @@
+"""The many-seed figures of docs/trust.md, on generated corpora of about a million lemmas each. No JVM starts.
+
+python benchmarks/studies.py recovery [SEEDS]      are planted replacements found, and distractors refused or flagged?
+python benchmarks/studies.py regression [SEEDS]    false positives without a planted effect, and power with one
+python benchmarks/studies.py coverage [SEEDS]      do the stability check's intervals hold the expected values?
+"""
+
+import sys
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from threadpoolctl import threadpool_limits
+
+from lexcomp import settings, synthetic
+from lexcomp.checks import stability
+from lexcomp.model import regression
+from lexcomp.model.frequencies import Spans
+from lexcomp.model.targets import Target, find_targets
+from lexcomp.pipeline.findings import findings
+from lexcomp.pipeline.onsets import Study
+from lexcomp.pipeline.workers import InProcess
+from lexcomp.store.commits import Store
+from lexcomp.store.corpus import Corpus, Parts
+from lexcomp.store.manifest import Manifest, Part
+from lexcomp.text.lemmas import Lemmas, split, unpack
+from lexcomp.text.recipe import Recipe
+
+NEED_EFFECTS = (1, 2)  # where its topic rose by one SD, 0.4, a loser pays 40 or 80 points less of the gain
+
+
+@dataclass(frozen=True)
+class InMemory(Parts):
+    """Parts that were never written, so their tables are counted as they are read."""
+
+    batches: dict = field(default_factory=dict)
+    _as_stored = False
+
+    def read(self, part, columns=()):
+        lemmas, table = self.batches[part.documents]
+        return lemmas, table.select(columns)
+
+
+def study_of(batches, *layers):
+    """A study of batches that each hold documents of one `year`, with their `author` and their lemmas as `text`."""
+    parts, held = [], {}
+    for number, batch in enumerate(batches):
+        words, ids, bounds = unpack(split(batch["text"]))
+        lemmas = Recipe().apply(Lemmas(words, ids, bounds, np.zeros(len(ids), np.uint8)))
+        authors = pd.util.hash_array(batch["author"].to_numpy(zero_copy_only=False)).view(np.int64)
+        held[str(number)] = lemmas, pa.table({"author": authors})
+        parts.append(Part(batch["year"][0].as_py(), str(number), "", "", len(batch), 0, len(ids), len(ids)))
+    chosen = settings.resolve({"text": {"tokenized": True}}, *layers)
+    corpus = Corpus.read(InMemory(Store("", Manifest(parts=parts), ""), Recipe(), False, batches=held), chosen)
+    return Study.of(corpus.parts, corpus.frequencies, chosen)
+
+
+def analysed(study, targets=None):
+    targets = targets or find_targets(study.frequencies, study.settings.targets).targets
+    return findings(study.outcomes(targets, InProcess(), cache=False).table, study.frequencies, study.settings)
+
+
+def generated(spec):
+    return study_of(synthetic.documents(spec), spec.layer)
+
+
+def recovery(spec):
+    found, truth = analysed(generated(spec)), synthetic.Truth(spec)
+    first = found.replacements.drop_duplicates("word").set_index("word").loser
+    flags = found.targets.set_index("word")["flags"]
+    for pair in truth.replacements:
+        kind = "co-occurring replacement" if pair.co_occurs else "replacement"
+        right = first.get(pair.word) == pair.loser
+        yield {"kind": kind, "target": pair.word in flags, "flagged": bool(flags.get(pair.word)), "loser_first": right}
+    for word in truth.distractors:
+        yield {"kind": word.kind, "target": word.word in flags, "flagged": bool(flags.get(word.word))}
+
+
+def slopes(spec):
+    study = generated(spec)
+    targets, controls = regression.usable(analysed(study).targets, study.settings), regression.controls(study.settings)
+    shuffled = targets.assign(advection=np.random.default_rng(spec.seed).permutation(targets.advection))
+    for advection, table in (("real", targets), ("shuffled", shuffled)):
+        plain, clustered = (
+            regression.fit(table, controls, clustered=on)["coefficients"]["advection"] for on in (False, True)
+        )
+        row = {"need_effect": spec.need_effect, "advection": advection, "coefficient": plain["estimate"]}
+        yield row | {"targets": len(table), "plain": plain["p"] < 0.05, "clustered": clustered["p"] < 0.05}
+
+
+def coverage(spec):
+    study, truth = generated(spec), synthetic.Truth(spec)
+    authors = stability.find_authors(study, InProcess())
+    planted = [Target(pair.word, Spans(pair.onset, spec.span)) for pair in truth.replacements]
+    words = {target.word for target in planted}
+    selected = [t for t in find_targets(study.frequencies, study.settings.targets).targets if t.word in words]
+    for onsets, targets in (("planted", planted), ("selected", selected)):
+        intervals = stability.resample(study, targets, authors, (), InProcess()).set_index("word")
+        topics = analysed(study, targets).topics.groupby("word")
+        for word, spans in targets:
+            earlier = truth.counts([word])[0, np.array(spans.t1) - spec.first_unit].sum()
+            topic, row = topics.get_group(word), intervals.loc[word]
+            expected = {
+                "log_change": truth.log_change([word], spans.onset)[0],
+                "advection": np.average(truth.log_change(topic.topic_word, spans.onset), weights=topic.ppmi),
+            }
+            covered = {name: row[f"{name}_low"] <= value <= row[f"{name}_high"] for name, value in expected.items()}
+            yield {"onset": onsets, "earlier_count": "5 or more" if earlier >= 5 else "under 5"} | covered
+
+
+def over(function, specs):
+    return pd.DataFrame([row for spec in specs for row in function(spec)])
+
+
+def means(table, by):
+    groups = table.astype(dict.fromkeys(table.columns.difference(by), float)).groupby(by)
+    print(groups.mean().assign(cases=groups.size()).round(3).to_string(), flush=True)
+
+
+def main(name, seeds=None):
+    seeds = range(int(seeds or {"recovery": 20, "regression": 100, "coverage": 10}[name]))
+    if name == "recovery":
+        means(over(recovery, map(synthetic.small, seeds)), ["kind"])
+    elif name == "coverage":
+        means(over(coverage, map(synthetic.small, seeds)), ["onset", "earlier_count"])
+    else:
+        fits = over(slopes, (synthetic.small(s, need_effect=effect) for effect in (0, *NEED_EFFECTS) for s in seeds))
+        means(fits, ["need_effect", "advection"])
+        real = fits[fits.advection == "real"]
+        limit = real.coefficient[real.need_effect == 0].quantile(0.95)
+        for effect in NEED_EFFECTS:
+            power = (real.coefficient[real.need_effect == effect] > limit).mean()
+            print(f"A need effect of {effect} exceeds {limit:+.3f}, the null's 95th percentile, in {power:.0%}.")
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main(*sys.argv[1:])

@@ -1,0 +1,76 @@
+"""What a check works on: saved results, and the store as it was when they were made."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from lexcomp.errors import InputError
+from lexcomp.model.frequencies import Spans
+from lexcomp.model.targets import Target
+from lexcomp.pipeline.onsets import Study
+from lexcomp.pipeline.recipes import parts_for
+from lexcomp.pipeline.results import Results, read_run, results_folder
+from lexcomp.pipeline.workers import Workers
+from lexcomp.settings import Layer, Settings, resolve
+from lexcomp.spark.tasks import Cluster
+from lexcomp.store.commits import Store
+from lexcomp.store.corpus import Corpus
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+_FREE = ("checks", "spark", "source", "report", "collect", "slang")  # sections that don't shape the results
+
+
+@dataclass(frozen=True)
+class Subject:
+    store: Store
+    results: Results
+    settings: Settings
+    workers: Workers
+
+    @classmethod
+    def open(
+        cls, store: Store, chosen: Layer, out: str | os.PathLike[str] | None, session: SparkSession | None
+    ) -> Subject:
+        results = Results.read(results_folder(store, out))
+        state, manifest = results.run["store"], store.manifest
+        if (state["version"], state["committed"]) != (manifest.version, manifest.committed):
+            raise InputError(f"The store has changed since {results.folder} was made. Run `lexcomp analyse` again.")
+        saved, settings = results.settings, resolve(results.run["settings"], chosen)
+        for section in (name for name in chosen if name not in _FREE):
+            for key, value in getattr(settings, section):
+                if value != getattr(getattr(saved, section), key):
+                    raise InputError(
+                        f"{results.folder} was made with another {section}.{key}, and a check keeps to the settings "
+                        "of its results. Run `lexcomp analyse` with the new value first."
+                    )
+        return cls(store, results, settings, Cluster(settings.spark, session))
+
+    def require_current(self) -> None:
+        """A check must not be filed under results that replaced its own while it ran."""
+        if (read_run(self.results.folder) or {}).get("inputs") != self.results.run["inputs"]:
+            raise InputError(f"{self.results.folder} was rewritten while the check ran. Run the check again.")
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return Corpus.read(parts_for(self.store, self.settings, self.workers), self.settings)
+
+    def study(self, asked: Iterable[str] = ()) -> Study:
+        return Study.of(self.corpus.parts, self.corpus.frequencies, self.settings, asked)
+
+    @property
+    def targets(self) -> list[Target]:
+        table, settings = self.results.targets, self.settings.targets
+        onsets = (Spans(onset, settings.span, settings.falling) for onset in table.onset_unit.tolist())
+        return [Target(word, spans) for word, spans in zip(table.word, onsets, strict=True)]
+
+    @property
+    def masked(self) -> list[str]:
+        """Names and ignored words, which leave the totals."""
+        ignored = {form for word in self.settings.words.ignore for form in (word, word.lower())}
+        return [*self.corpus.names.words, *(word for word in ignored if self.corpus.frequencies.find(word) is None)]
