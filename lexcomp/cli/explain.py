@@ -1,5 +1,6 @@
 """`lexcomp explain`."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -21,10 +22,14 @@ def explain(
     out: options.Out = None,
 ) -> None:
     """Tell a word's story, or why it is not a target."""
+    # Imports are most of this command's time, and the collector would search their objects again and again.
+    gc.disable()
     from lexcomp.cli.story import show_word
     from lexcomp.report.view import View
     from lexcomp.store.commits import attempt
 
+    gc.freeze()
+    gc.enable()
     model = {"span": span, "min_count": min_count, "min_vocabulary": min_vocabulary, "falling": falling}
     chosen = options.chosen(config, assignments, **model)
     attempt(store, lambda opened: show_word(View.of(opened, chosen, out), word, onset, versus))

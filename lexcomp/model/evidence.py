@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 from rapidfuzz.distance import OSA
-from scipy.sparse.csgraph import connected_components
 
+from lexcomp.model.outcomes import ORDINARY
 from lexcomp.settings import Settings
 
 Outcome = Mapping[str, Any]  # a row of lexcomp.model.outcomes
@@ -20,11 +20,11 @@ FLAGS = {
     "small_vocabulary": "The space was built from few words, so its neighbours are rough.",
     "spelling_variant": "A close word is spelt almost alike: this may be one word in two spellings or lemmas.",
 }
+_VARIANT_PAYS = 0.25  # of the gain
 
 
 def flags(outcome: Outcome, settings: Settings) -> list[str]:
     limits, tokens = settings.flags, sorted([outcome["tokens1"], outcome["tokens2"]])
-    near = [*(outcome["walk"] or ())[: settings.space.edit_neighbours], *outcome["topic_words"]]
     raised = {
         "one_author": (outcome["top_author_share"] or 0) >= limits.one_source,
         "one_document": outcome["top_document_share"] >= limits.one_source,
@@ -33,13 +33,24 @@ def flags(outcome: Outcome, settings: Settings) -> list[str]:
         "unequal_spans": tokens[1] >= limits.unequal_spans * tokens[0],
         "small_vocabulary": outcome["vocabulary_size"] < limits.small_vocabulary
         or outcome["dimensions"] < settings.space.dimensions,
-        "spelling_variant": any(spelt_alike(outcome["word"], other["word"]) for other in near),
+        "spelling_variant": _split(outcome),
     }
     return [flag for flag in FLAGS if raised[flag]]
 
 
+def _split(outcome: Outcome) -> bool:
+    """A word spelt alike paid for part of the gain, or the same word is near with or without an -s.
+
+    Likeness alone won't do: syria and syrian rise together, and are two words.
+    """
+    word, near, least = outcome["word"], (outcome["walk"] or ())[:ORDINARY], _VARIANT_PAYS * outcome["pmw_change"]
+    if any(-step["pmw_change"] >= least and spelt_alike(word, step["word"]) for step in near):
+        return True
+    return any(other["word"] in (f"{word}s", word.removesuffix("s")) for other in (*near, *outcome["topic_words"]))
+
+
 def spelt_alike(a: str, b: str) -> bool:
-    """One edit apart after the first letter (defense, defence; sdg, sdgs), or with a doubled end (programme)."""
+    """One edit apart after the first letter (defense, defence), or with a doubled end (programme)."""
     short, long = sorted((a, b), key=len)
     if a == b or len(long) < 4 or a[0] != b[0]:
         return False
@@ -48,6 +59,8 @@ def spelt_alike(a: str, b: str) -> bool:
 
 def events(outcomes: Sequence[Outcome], span: int) -> np.ndarray:
     """A number for each target, shared by those linked through being in each other's topics at overlapping onsets."""
+    from scipy.sparse.csgraph import connected_components  # slow to load, and `explain` needs only FLAGS
+
     rows = {outcome["word"]: row for row, outcome in enumerate(outcomes)}
     mentions = sp.lil_array((len(outcomes), len(outcomes)), dtype=bool)
     for row, outcome in enumerate(outcomes):

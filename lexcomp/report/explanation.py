@@ -11,7 +11,6 @@ from lexcomp import units
 from lexcomp.errors import InputError
 from lexcomp.model.frequencies import Change, Spans
 from lexcomp.model.targets import Criterion, Target, criteria
-from lexcomp.pipeline.findings import Findings, findings
 from lexcomp.pipeline.workers import InProcess
 from lexcomp.report.lookup import look_up
 from lexcomp.report.story import Story, period, stories
@@ -104,11 +103,18 @@ def spans_at(view: View, onset: str | int) -> Spans:
     return spans
 
 
+def saved_spans(view: View, word: str) -> Spans | None:
+    """Those of a target in the current results."""
+    if view.obstacle or not len(onsets := view.results.targets.onset_unit[view.results.targets.word == word]):
+        return None
+    return Spans(int(onsets.iloc[0]), view.settings.targets.span, view.settings.targets.falling)
+
+
 def closest_onset(view: View, word: str) -> Spans | None:
     """A target's own onset. For another word, that with the fewest failures, enough uses and the greatest change."""
     settings, best = view.settings.targets, None
-    if not view.obstacle and len(saved := view.results.targets.query("word == @word")):
-        return Spans(int(saved.onset_unit.iloc[0]), settings.span, settings.falling)
+    if saved := saved_spans(view, word):
+        return saved
     own = view.frequencies.select(view.frequencies.words == word)
     for spans in own.onsets(settings.span, settings.falling):
         found = {c.setting: c for c in criteria(own, spans, Change(own, spans), np.zeros(1, int), settings)}
@@ -118,19 +124,16 @@ def closest_onset(view: View, word: str) -> Spans | None:
     return best[-1] if best else None
 
 
-def tables_at(view: View, word: str, spans: Spans) -> Findings | None:
-    """A word's rows, worked out in this process; None if the saved results have them."""
-    if not view.obstacle and ((saved := view.results.targets).word.eq(word) & saved.onset_unit.eq(spans.onset)).any():
-        return None
+def story_at(view: View, word: str, spans: Spans) -> Story:
+    """From the saved results if they have it, else worked out in this process."""
+    if spans == saved_spans(view, word):
+        return stories(view, word=word)[word]
+    from lexcomp.pipeline.findings import findings
     from lexcomp.pipeline.onsets import Study
 
     study = Study.of(view.corpus.parts, view.frequencies, view.settings, asked=[word])
     outcomes = study.outcomes([Target(word, spans)], InProcess(), cache=False)
-    return findings(outcomes.table, study.frequencies, view.settings)
-
-
-def story_at(view: View, word: str, spans: Spans) -> Story:
-    return stories(view, tables_at(view, word, spans), word)[word]
+    return stories(view, findings(outcomes.table, study.frequencies, view.settings))[word]
 
 
 def binned(view: View, words: list[str], span: range, most: int) -> tuple[list[range], pd.DataFrame]:

@@ -17,7 +17,7 @@ class Found(NamedTuple):
 
 
 def look_up(view: View, typed: str, *, guess: bool = False) -> Found:
-    """The word itself, its lemma or what it is merged into. With `guess`, also the word that a slip of the pen hides."""
+    """The word itself, its lemma or what it is merged into. With `guess`, a misspelling is put right."""
     text, merges = view.settings.text, dict(view.corpus.parts.recipe.merge)
     ignored = {word if text.tokenized else word.lower() for word in view.settings.words.ignore}
 

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from lexcomp import files, progress
 from lexcomp.model.evidence import FLAGS
 from lexcomp.report import overview, sentences
-from lexcomp.report.payload import payload
+from lexcomp.report.payload import payload, smoothing
 from lexcomp.report.story import period, stories
 from lexcomp.report.templating import environment
 from lexcomp.report.view import NoCurrentResults, View
@@ -23,6 +23,7 @@ from lexcomp.store.commits import attempt
 _SCRIPTS = ("dom.js", "charts.js", "target.js", "table.js", "main.js")
 _HEADLINES = 6
 _CHECK_ROWS = 25
+_WEAK = 0.3  # a rule of thumb: in UN speeches, nuclear scores a little more than this for atomic
 # The section `source` is left out: its filters can name accounts, and its paths the sender's machine.
 _SECTIONS = ("targets", "space", "topic", "regression", "flags", "text", "words", "phrases")
 
@@ -47,6 +48,7 @@ def render(view: View) -> str:
     folder = resources.files("lexcomp.report").joinpath("templates")
     script = "\n".join(folder.joinpath(name).read_text("utf-8") for name in _SCRIPTS)
     raised = results.targets["flags"].str.split().explode().value_counts()
+    best = [told[word] for word in overview.best_pairs(results, _HEADLINES)]
     templates = environment()
     templates.filters |= {"p_value": sentences.p_value, "cell": _cell}
     return templates.get_template("report.html").render(
@@ -56,7 +58,9 @@ def render(view: View) -> str:
         falling=view.settings.targets.falling,
         stories=told,
         flagged=int((results.targets["flags"] != "").sum()),
-        best=[told[word] for word in overview.best_pairs(results, _HEADLINES)],
+        best=best,
+        weak=all(story.candidates[0].score < _WEAK for story in best[:3]),
+        smoothing=smoothing(view),
         carried=[told[word] for word in overview.carried(results, _HEADLINES)],
         verdict=sentences.regression(results.regression, view.settings.targets.falling),
         advice=sentences.advice(results.run, view.settings),

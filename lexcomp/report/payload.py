@@ -14,6 +14,11 @@ from lexcomp.report.view import View
 _REACH = 200  # units drawn on each side of an onset, so that a long feed doesn't swell the page
 
 
+def smoothing(view: View) -> int:
+    """Units in a curve's moving average. A long span means thin units, and days have a weekly rhythm."""
+    return 1 if view.settings.targets.span < 20 else 7 if view.settings.text.unit == "day" else 5
+
+
 def payload(view: View, stories: dict[str, Story]) -> Markup:
     """JSON that can stand inside a script element."""
     frequencies, span, line = view.frequencies, whole(view), overview.fit_line(view.results)
@@ -52,6 +57,7 @@ def payload(view: View, stories: dict[str, Story]) -> Markup:
     data = {
         "unit": view.settings.text.unit,
         "span": view.settings.targets.span,
+        "smoothing": smoothing(view),
         "falling": view.settings.targets.falling,
         "first": span.start,
         "labels": [view.label(unit) for unit in span],

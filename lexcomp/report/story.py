@@ -89,15 +89,17 @@ class Story:
         t = self.target
         before, after = t.count_before / t.tokens_before * 1e6, t.count_after / t.tokens_after * 1e6
         return (
-            f"“{t.word}” {_moved(before, after)} per million lemmas: {t.count_before:,} uses in {self.periods[0]}, "
-            f"{t.count_after:,} in {self.periods[1]} (log change {t.log_change:+.2f})."
+            f"“{t.word}” {_moved(before, after)} per million lemmas, a log change of {t.log_change:+.2f}. Its count "
+            f"was {t.count_before:,} in {self.periods[0]}, and {t.count_after:,} in {self.periods[1]}."
         )
 
     def best_candidate(self) -> str | None:
         if not self.candidates:
             return None
         took = "replaced it" if self.spans.falling else "it replaced"
-        return f"The best candidate for a word that {took} scores {self.candidates[0].score:.2f} of 1: {self.evidence()}"
+        return (
+            f"The best candidate for a word that {took} scores {self.candidates[0].score:.2f} of 1: {self.evidence()}"
+        )
 
     def evidence(self) -> str:
         """For the best candidate."""

@@ -106,7 +106,7 @@ class View:
     def examples(self, requests: Sequence[concordance.Request]) -> dict[concordance.Request, list[concordance.Line]]:
         if self.why_no_examples or not requests:
             return {request: [] for request in requests}
-        found = {}
+        found: dict[concordance.Request, list[concordance.Line]] = {}
         for table in (self.frequencies, self.corpus.names):
             own = [request for request in requests if self.holding(request.word) is table]
             rows = sorted({table.find(request.word) for request in own})  # type: ignore[type-var]

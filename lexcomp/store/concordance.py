@@ -27,6 +27,7 @@ _CONTEXT = 20  # strings on each side
 _MOST_CHARACTERS = 200  # on each side
 _TELLING = 6  # a document of fewer lemmas shows little, so it comes last
 _SENTENCE_END = regex.compile(r"(?<=(?:\p{Ll}{3}|\d)[.!?][\"”’)]?) (?=[\"“‘(]?\p{Lu}|\d+\. )")
+_HOLES = regex.compile(r"\[…\](?: \[…\])+")
 _EDGES = regex.compile(r"([^\P{P}#@]*)(.+?)(\p{P}*)", regex.DOTALL)
 
 
@@ -93,7 +94,7 @@ def _few_units(frequencies: Frequencies, requests: Sequence[Request]) -> list[Co
     chosen: list[Counter[int]] = [Counter() for _ in requests]
     while (open_ := typical & (wanted > 0)[:, None]).any():
         column = np.lexsort([(pmw * open_).sum(axis=0), open_.sum(axis=0)])[-1]
-        for row in np.flatnonzero(open_[:, column]):
+        for row in np.flatnonzero(open_[:, column]).tolist():
             chosen[row][int(frequencies.units[column])] = int(min(wanted[row], 2))
         wanted[open_[:, column]] -= 2
         typical[:, column] = False
@@ -163,7 +164,7 @@ def _strings(lemmas: Lemmas, table: pa.Table, document: int) -> pa.Array | None:
 
 def _quote(near: list[str], at: int, width: int, cut_left: bool, cut_right: bool, posts: bool) -> tuple[str, str, str]:
     """The text before, the word as written and the text after, within one sentence unless it is a post."""
-    pieces = " ".join(near[:at]), " ".join(near[at : at + width]), " ".join(near[at + width :])
+    pieces = (_HOLES.sub("[…]", " ".join(piece)) for piece in (near[:at], near[at : at + width], near[at + width :]))
     before, match, after = (_masked(unescape(piece) if posts else piece) for piece in pieces)
     opening, match, closing = edges.groups() if (edges := _EDGES.fullmatch(match)) else ("", match, "")
     before, after = f"{before} {opening}".lstrip(), f"{closing} {after}".rstrip()

@@ -79,16 +79,28 @@ function timeFrame(width, height, units, peak, title, describe) {
   return plot;
 }
 
+// A moving average of a curve, over the units with text that lie within the window.
+function averaged(target, counts, place, window) {
+  const half = (window - 1) / 2, unit = data.units[target.from + place];
+  let uses = 0, lemmas = 0;
+  for (let i = Math.max(place - half, 0); i <= Math.min(place + half, counts.length - 1); i++) {
+    if (Math.abs(data.units[target.from + i] - unit) > half) continue;
+    uses += counts[i];
+    lemmas += data.totals[target.from + i];
+  }
+  return (uses / lemmas) * 1e6;
+}
+
 // `shown` holds the indices of the curves to draw; `reach` is how many units to show on each side of the onset.
-function frequencyChart(target, shown, width, height, reach = Infinity) {
+function frequencyChart(target, shown, width, height, reach, window) {
   const places = target.curves[0][1].map((_, i) => i).filter((i) => Math.abs(data.units[target.from + i] + 0.5 - target.onset) < reach);
   const units = places.map((i) => data.units[target.from + i]);
   const curves = shown.map((index) => {
     const [word, all] = target.curves[index], counts = places.map((i) => all[i]);
-    return { index, word, counts, pmw: places.map((i) => (all[i] / data.totals[target.from + i]) * 1e6) };
+    return { index, word, counts, pmw: places.map((i) => averaged(target, all, i, window)) };
   });
   const describe = (i) =>
-    curves.map((c) => html("div", { class: `c${c.index}` }, isolated(c.word), ` ${perMillion(c.pmw[i])} per million (${grouped(c.counts[i])})`));
+    curves.map((c) => html("div", { class: `c${c.index}` }, isolated(c.word), ` ${perMillion(c.pmw[i])} per million; ${grouped(c.counts[i])} in this ${data.unit}`));
   const title = `Uses per million lemmas of ${curves.map((curve) => curve.word).join(", ")}`;
   const plot = timeFrame(width, height, units, Math.max(0, ...curves.flatMap((curve) => curve.pmw)), title, describe);
   const [start, onset, stop] = [-1, 0, 1].map((side) => plot.within(target.onset + side * data.span));
@@ -122,7 +134,7 @@ function scatterChart(width) {
   const xs = [low - pad, high + pad], ys = [-0.04 * highest, 1.06 * highest], height = Math.min(440, Math.max(300, width * 0.5));
   const plot = frame({
     width, height, xs, ys, top: 24, bottom: 38, title: "Equalization range against advection",
-    xTicks: roundTicks(...xs, Math.max(4, width / 90)), xLabel: String, yLabel: String,
+    xTicks: roundTicks(...xs, Math.max(6, width / 90)), xLabel: String, yLabel: String,
   });
   const { root, x, y } = plot;
   root.append(

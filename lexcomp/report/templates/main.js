@@ -3,7 +3,7 @@ if (data.targets.length) {
   const dialog = byId("story"), listed = targetTable();
   responsive(byId("scatter"), scatterChart);
   for (const box of document.querySelectorAll(".card .chart")) {
-    responsive(box, (width) => frequencyChart(byWord.get(box.dataset.word), [0, 1], width, 130, data.span));
+    responsive(box, (width) => frequencyChart(byWord.get(box.dataset.word), [0, 1], width, 130, data.span, data.smoothing));
   }
   const addressed = () => byWord.get(new URLSearchParams(location.hash.slice(1)).get("word"));
   const follow = () => (addressed() ? showTarget(dialog, addressed(), listed()) : dialog.close());

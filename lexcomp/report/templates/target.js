@@ -7,13 +7,15 @@ function curvesOf(target) {
   const total = ([, counts]) => counts.reduce((sum, count) => sum + count), limit = 10 * Math.max(...target.curves.slice(0, 2).map(total));
   const words = target.curves.map((curve, i) => toggle(`c${i}`, total(curve) <= limit, isolated(curve[0])));
   const zoom = toggle("note", false, "only the two spans");
+  const smooth = toggle("note", true, `${data.smoothing}-${data.unit} average`);
   const redraw = responsive(chart, (width) => {
     const shown = words.flatMap((label, i) => (label.control.checked ? [i] : []));
-    return frequencyChart(target, shown, width, width < 500 ? 210 : 260, zoom.control.checked ? data.span : Infinity);
+    const reach = zoom.control.checked ? data.span : Infinity;
+    return frequencyChart(target, shown, width, width < 500 ? 210 : 260, reach, smooth.control.checked ? data.smoothing : 1);
   });
   return [
     html("h3", {}, "Uses per million lemmas"),
-    html("div", { class: "legend" }, words, zoom),
+    html("div", { class: "legend" }, words, zoom, data.smoothing > 1 && smooth),
     chart,
     html("p", { class: "note" }, "Grey marks the span before the onset, and blue the span from it."),
   ];

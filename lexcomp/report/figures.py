@@ -1,0 +1,171 @@
+"""Figures for papers. They are plain Matplotlib figures, made without pyplot and so without global state."""
+
+import io
+import warnings
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from matplotlib import font_manager, rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure as PlainFigure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.transforms import Bbox
+
+from lexcomp.model.frequencies import Spans
+from lexcomp.pipeline.results import Results
+from lexcomp.report import overview
+from lexcomp.report.explanation import whole
+from lexcomp.report.story import Step, Story, roles
+from lexcomp.report.view import View
+
+_COLOURS = ("#0b63ae", "#b94e00", "#00795a", "#9a4a86")
+_GREY = "#8a929c"
+_DASHES = ("-", "--", "-.", ":")  # so that the curves survive printing in grey
+_NAMED = 25
+_FALLBACK_FONTS = (
+    "Noto Sans", "Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai", "Noto Emoji", "Symbola",
+    "Arial Unicode MS", "Microsoft YaHei", "Segoe UI Emoji",
+)  # fmt: skip
+
+
+class Figure(PlainFigure):
+    def encoded(self, kind: str) -> bytes:
+        """As svg, pdf or png. Text stays text, and the same figure gives the same bytes."""
+        undated: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+        with rc_context(_style()):
+            self.savefig(buffer := io.BytesIO(), format=kind, dpi=300, metadata=undated.get(kind))
+        return buffer.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        """A notebook shows it without `%matplotlib`."""
+        self.savefig(buffer := io.BytesIO(), format="png", dpi=110)
+        return buffer.getvalue()
+
+
+@cache
+def _style() -> Any:
+    installed = set(font_manager.get_font_names())
+    return {
+        "font.family": ["DejaVu Sans", *(font for font in _FALLBACK_FONTS if font in installed)],
+        "font.size": 9,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.formatter.use_mathtext": False,
+        "legend.frameon": False,
+        "text.parse_math": False,  # a word may hold dollar signs
+        "text.usetex": False,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "lexcomp",
+        "pdf.fonttype": 42,
+    }
+
+
+def _start(height: float, **labels: Any) -> tuple[Figure, Axes]:
+    figure = Figure((6.5, height), layout="constrained")
+    return figure, figure.add_subplot(**labels)
+
+
+def regression(results: Results) -> Figure:
+    """The paper's main figure: equalization range against advection."""
+    with rc_context(_style()):
+        figure, axes = _start(4.2, xlabel="Advection", ylabel="Equalization range")
+        targets = results.targets.assign(used=overview.in_regression(results), flagged=results.targets["flags"] != "")
+        targets = targets.dropna(subset=["advection", "equalization_range"])
+        for (used, flagged), own in targets.groupby(["used", "flagged"]):
+            colour, label = (
+                _COLOURS[int(flagged)],
+                ("target", "flagged")[int(flagged)] + ("" if used else ", not fitted"),
+            )
+            look: Any = {"facecolors": colour if used else "none", "edgecolors": colour, "marker": "o^"[int(flagged)]}
+            axes.scatter(own.advection, own.equalization_range, 16, alpha=0.65, linewidths=0.7, label=label, **look)
+        if line := overview.fit_line(results):
+            axes.set_ylim(axes.get_ylim())
+            x = np.array([targets.advection.min(), line.x, targets.advection.max()])
+            fit, low, high = (line.y + slope * (x - line.x) for slope in (line.slope, line.low, line.high))
+            axes.fill_between(x, low, high, color="black", alpha=0.1, linewidth=0)
+            axes.plot(x, fit, color="black", linewidth=1.2, label="fit, with the slope's 95% interval")
+        if len(targets):
+            figure.legend(loc="outside lower center", ncols=3)
+            largest = targets.sort_values("pmw_change", key=abs, ascending=False)
+            _name_points(figure, axes, largest.word.tolist(), largest[["advection", "equalization_range"]].to_numpy())
+        return figure
+
+
+def _name_points(figure: Figure, axes: Axes, words: list[str], points: np.ndarray) -> None:
+    """Name the first points that have room beside them."""
+    figure.draw_without_rendering()
+    taken, named = [Bbox([point - 3, point + 3]) for point in axes.transData.transform(points)], 0
+    for word, point in zip(words[:300], points, strict=False):
+        label = axes.annotate(word, point, (4, 0), textcoords="offset points", va="center", size=7, in_layout=False)
+        with warnings.catch_warnings(action="ignore"):  # a missing glyph matters only if the label stays
+            box = label.get_window_extent()
+        if named == _NAMED or box.count_overlaps(taken) or box.x1 > axes.bbox.x1:
+            label.remove()
+        else:
+            taken.append(box)
+            named += 1
+
+
+def frequency(view: View, words: Sequence[str], spans: Spans | None = None) -> Figure:
+    """Some words over time. A unit without text breaks the line."""
+    with rc_context(_style()):
+        figure, axes = _start(3, ylabel="Uses per million lemmas")
+        series, handles = view.series(words), []
+        for index, word in enumerate(words):
+            pmw = series[series.word == word].set_index("unit_number").pmw.reindex(whole(view))
+            look: Any = {"color": _COLOURS[index % 4], "linestyle": _DASHES[(index + index // 4) % 4], "linewidth": 1.3}
+            alone = (pmw.shift(1).isna() & pmw.shift(-1).isna()).tolist()
+            handles += axes.plot(pmw.index, pmw, marker=".", markersize=3, markevery=alone, **look)
+        for span, colour in ((spans.before, _GREY), (spans.after, _COLOURS[0])) if spans else ():
+            axes.axvspan(span.start - 0.5, span.stop - 0.5, color=colour, alpha=0.12, linewidth=0)
+        figure.legend(handles, words, loc="outside upper center", ncols=min(len(words), 5))
+        _time_axis(view, axes)
+        return figure
+
+
+def corpus_size(view: View) -> Figure:
+    with rc_context(_style()):
+        figure, axes = _start(2.4, ylabel=f"Lemmas in each {view.settings.text.unit}")
+        axes.bar(view.frequencies.units, view.frequencies.totals, 1, color=_COLOURS[0], linewidth=0)
+        axes.yaxis.set_major_formatter("{x:,.0f}")
+        _time_axis(view, axes)
+        return figure
+
+
+def walk(story: Story) -> Figure:
+    """Each neighbour's change, nearest first, beside the target's own."""
+    with rc_context(_style()):
+        steps, meaning = story.shown_walk(), roles(story.spans.falling)
+        figure, axes = _start(1.4 + 0.18 * len(steps), xlabel="Change per million lemmas")
+        axes.barh(0, story.target.pmw_change, color=_COLOURS[0])
+        looks: dict[str, Any] = {
+            "loser": {"color": _COLOURS[1]},
+            "passed": {"color": _GREY},
+            "excluded": {"color": "none", "edgecolor": _COLOURS[3], "hatch": "////"},
+            "rare": {"color": "none", "edgecolor": _COLOURS[2], "hatch": "...."},
+            "beyond": {"color": "#d5d9de"},
+            "topic": {"color": "none", "edgecolor": "#d5d9de", "hatch": "////"},
+        }
+        for role, look in looks.items():
+            own = {
+                i: s.pmw_after - s.pmw_before for i, s in enumerate(steps, 1) if isinstance(s, Step) and s.role == role
+            }
+            if own:
+                axes.barh(list(own), list(own.values()), label=meaning[role], linewidth=0.6, **look)
+        names = [f"{s.neighbour} ({s.similarity:.2f})" if isinstance(s, Step) else f"({s:,} more)" for s in steps]
+        axes.set_yticks(range(len(steps) + 1), [story.word, *names])
+        axes.set(ylim=(len(steps) + 0.7, -0.7), ylabel="Neighbour (cosine)")
+        axes.axvline(0, color="black", linewidth=0.6)
+        if steps:
+            figure.legend(loc="outside lower center", ncols=3)
+        return figure
+
+
+def _time_axis(view: View, axes: Axes) -> None:
+    span = whole(view)
+    axes.set(xlim=(span.start - 0.5, span.stop - 0.5 + (not span)), ylim=(0, None))
+    axes.xaxis.set_major_locator(MaxNLocator(8 if view.settings.text.unit == "year" else 5, integer=True))
+    labels = {unit: view.label(unit) for unit in span}
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda unit, _: labels.get(unit, "")))
