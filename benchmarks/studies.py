@@ -3,23 +3,27 @@
 python benchmarks/studies.py recovery [SEEDS]      are planted replacements found, and distractors refused or flagged?
 python benchmarks/studies.py regression [SEEDS]    false positives without a planted effect, and power with one
 python benchmarks/studies.py coverage [SEEDS]      do the stability check's intervals hold the expected values?
+python benchmarks/studies.py events RESULTS        false positives of each interval, with a real corpus's events
 """
 
 import sys
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from statsmodels.regression.linear_model import OLS
 from threadpoolctl import threadpool_limits
 
-from lexcomp import settings, synthetic
+from lexcomp import files, settings, synthetic
 from lexcomp.checks import stability
 from lexcomp.model import regression
 from lexcomp.model.frequencies import Spans
 from lexcomp.model.targets import Target, find_targets
 from lexcomp.pipeline.findings import findings
 from lexcomp.pipeline.onsets import Study
+from lexcomp.pipeline.results import Results
 from lexcomp.pipeline.workers import InProcess
 from lexcomp.store.commits import Store
 from lexcomp.store.corpus import Corpus, Parts
@@ -109,6 +113,24 @@ def coverage(spec):
             yield {"onset": onsets, "earlier_count": "5 or more" if earlier >= 5 else "under 5"} | covered
 
 
+def events(folder):
+    """Keeps the real advection, controls and events, and draws ranges of pure noise, part of it shared by an event."""
+    results, rng = Results.read(files.absolute(folder)), np.random.default_rng(0)
+    targets, controls = regression.usable(results.targets, results.settings), regression.controls(results.settings)
+    design, event = targets[["advection", *controls]].assign(intercept=1), pd.factorize(targets.event)[0]
+    for shared, _ in product((0, 0.3), range(1000)):
+        noise = np.sqrt([shared, 1 - shared]) @ [rng.normal(size=len(event))[event], rng.normal(size=len(event))]
+        plain = OLS(noise, design).fit()
+        usual = plain.get_robustcov_results("cluster", groups=event)
+        ours = regression.fit(targets.assign(equalization_range=noise), controls, clustered=True)
+        p = {
+            "plain": plain.pvalues.iloc[0],
+            "sandwich": usual.pvalues[0],
+            "cr2": ours["coefficients"]["advection"]["p"],
+        }
+        yield {"shared_variance": shared} | {name: value < 0.05 for name, value in p.items()}
+
+
 def over(function, specs):
     return pd.DataFrame([row for spec in specs for row in function(spec)])
 
@@ -118,8 +140,11 @@ def means(table, by):
     print(groups.mean().assign(cases=groups.size()).round(3).to_string(), flush=True)
 
 
-def main(name, seeds=None):
-    seeds = range(int(seeds or {"recovery": 20, "regression": 100, "coverage": 10}[name]))
+def main(name, argument=None):
+    if name == "events":
+        means(pd.DataFrame(events(argument)), ["shared_variance"])
+        return
+    seeds = range(int(argument or {"recovery": 100, "regression": 100, "coverage": 30}[name]))
     if name == "recovery":
         means(over(recovery, map(synthetic.small, seeds)), ["kind"])
     elif name == "coverage":

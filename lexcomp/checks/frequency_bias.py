@@ -24,7 +24,7 @@ def check(subject: Subject) -> Check:
     similarity = similarity_in(study, span, name)
     names, count = study.frequencies.words, similarity.span.count
     words = twins.draw_words(names, count, settings.min_vocabulary, settings.checks.band_words, settings.checks.seed)
-    splits = over_text("Relabelling", partial(_split, study, words), study, study.parts.within(span), subject.workers)
+    splits = over_text("Relabelling", partial(relabel, study, words), study, study.parts.within(span), subject.workers)
     found, tables = reduce(twins.Split.plus, splits), []
     for measure in MEASURES:
         pairs, nearest = twins.compare(similarity, measure, words, found)
@@ -59,6 +59,6 @@ def _by_band(every: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns).reset_index()
 
 
-def _split(study: Study, words: np.ndarray, parts: list[Part]) -> twins.Split:
+def relabel(study: Study, words: np.ndarray, parts: list[Part]) -> twins.Split:
     window, seed = study.settings.space.window, study.settings.checks.seed
     return reduce(twins.Split.plus, (twins.split(*keyed_text(study, part)[:2], words, window, seed) for part in parts))

@@ -128,9 +128,9 @@ def solve(study: Study, cells: list[Cell], workers: Workers) -> dict[Model, dict
                     }
                     found[model][Target(outcome["word"], onset.spans)] = kept
 
-    for window in _grouped(models, lambda model: model.window).values():
-        reader = replace(study, settings=models[min(window, key=lambda model: model.floor)])
-        spaces = _grouped(window, lambda model: model.floor)
+    for group in _grouped(models, lambda model: model.window).values():
+        reader = replace(study, settings=models[min(group, key=lambda model: model.floor)])
+        spaces = _grouped(group, lambda model: model.floor)
         # One length at a time, since the units in memory slide along with the onsets.
         for alike in _grouped(questions.values(), lambda question: question.spans.length).values():
             onsets = sorted(_grouped(alike, lambda question: question.spans).items())

@@ -15,7 +15,7 @@ from lexcomp.model.advection import Topic, advection, find_topic
 from lexcomp.model.equalization import equalize, min_edit_distance
 from lexcomp.model.frequencies import Change, Frequencies, Spans
 from lexcomp.model.lsa import Space, Span
-from lexcomp.model.outcomes import RARE_SHARE
+from lexcomp.model.outcomes import ORDINARY, RARE_SHARE
 from lexcomp.model.targets import criteria
 from lexcomp.model.usage import Usage
 from lexcomp.settings import Settings
@@ -158,7 +158,8 @@ class Onset:
 
         # The walk as it is shown: to the last neighbour, or past it to the end of the first few.
         walked = np.flatnonzero(~excluded)
-        last, end = walked[found.rank - 1] if found else -1, walked[max(found.rank if found else 0, len(first)) - 1]
+        last = walked[found.rank - 1] if found else -1
+        end = max(last, walked[: max(len(first), ORDINARY)][-1])
         roles = np.where(excluded, "excluded", np.where(self.change.pmw[words] < 0, "loser", "passed"))[: end + 1]
         roles = np.where(np.arange(end + 1) > last, np.where(excluded[: end + 1], "topic", "beyond"), roles)
         steps = [*zip(words, similarities, roles, strict=False), *self._rare_steps(vector, similarities[end], target)]

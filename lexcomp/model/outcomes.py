@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 RARE_SHARE = 5  # a rare neighbour has at least a fifth of the vocabulary floor
+ORDINARY = 20  # the place of a neighbour that merely shares the subject; every saved walk goes at least this far
 
 _FLOATS = (
     "log_change pmw_change peak_z user_ratio advection nearest_similarity equalization_range leftover "

@@ -63,9 +63,7 @@ def regress(targets: pd.DataFrame, settings: Settings) -> dict[str, Any]:
         "without_leftover_filter": fit(targets, names, clustered=True),
         "without_walk_controls": fit(filtered, [n for n in names if n not in _FROM_THE_WALK], clustered=True),
     }
-    # Advection runs forwards in time, so for falling words the mirror image of the prediction is a negative slope.
-    predicted = -1 if settings.targets.falling else 1
-    return {"headline": "clustered", "targets": len(targets), "predicted_sign": predicted, "fits": fits}
+    return {"headline": "clustered", "targets": len(targets), "fits": fits}
 
 
 def usable(targets: pd.DataFrame, settings: Settings) -> pd.DataFrame:

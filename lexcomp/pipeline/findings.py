@@ -17,7 +17,7 @@ _COLUMNS = (
     "dissemination semantic_change flags reason event excluded_neighbours rare_neighbours top_author_share "
     "top_document_share top_two_units_share documents_after tokens_before tokens_after vocabulary_size "
     "word_length onset_unit topic"
-).split()  # fmt: skip # noqa: SIM905
+)
 _TEXT = ("word", "onset", "nearest", "losers", "flags", "reason", "excluded_neighbours", "rare_neighbours", "topic")
 
 
@@ -32,9 +32,8 @@ def findings(outcomes: pa.Table, frequencies: Frequencies, settings: Settings) -
     sign, before, after = _direction(settings)
     rows, pairs, walks, topics = outcomes.to_pylist(), [], [], []
     targets = target_table(rows, settings)
-    for outcome, named in zip(rows, targets[["word", "onset", "flags", "event"]].to_dict("records"), strict=True):
+    for outcome, named in zip(rows, targets[["word", "onset", "flags", "onset_unit"]].to_dict("records"), strict=True):
         word, spans = outcome["word"], Spans(outcome["onset"], settings.targets.span, settings.targets.falling)
-        named["onset_unit"] = spans.onset
         pairs += [named | pair for pair in replacements.candidates(outcome, frequencies, spans)]
         for step in outcome["walk"] or ():
             pmw = {"1": step["pmw1"], "2": max(step["pmw1"] + step["pmw_change"], 0)}
@@ -65,7 +64,7 @@ def target_table(outcomes: Sequence[evidence.Outcome], settings: Settings) -> pd
             | {"word_length": len(outcome["word"])}
         )
     optional = {"user_ratio": settings.text.posts} | dict(settings.space)
-    table = pd.DataFrame(rows, columns=[name for name in _COLUMNS if optional.get(name, True)])
+    table = pd.DataFrame(rows, columns=[name for name in _COLUMNS.split() if optional.get(name, True)])
     typed = {n: table[n].fillna("").astype(str) if n in _TEXT else pd.to_numeric(table[n]) for n in table.columns}
     return table.assign(**typed).astype({"equalization_rank": "Int64"})
 

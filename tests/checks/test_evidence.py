@@ -1,0 +1,91 @@
+"""Flags, events and the ranking of candidates."""
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+
+from lexcomp import settings
+from lexcomp.model import evidence, replacements
+from lexcomp.model.frequencies import Frequencies, Spans
+
+
+def step(word, similarity=0.8, pmw1=100.0, pmw_change=-80.0, role="loser"):
+    return {"word": word, "similarity": similarity, "role": role, "pmw1": pmw1, "pmw_change": pmw_change}
+
+
+def outcome(word="new", topic=(), **changes):
+    plain = {"word": word, "onset": 2, "pmw_change": 80.0, "walk": [], "topic_words": [{"word": w} for w in topic]}
+    shares = {"top_author_share": None, "top_document_share": 0.1, "top_two_units_share": 0.3}
+    return plain | shares | {"tokens1": 100, "tokens2": 100, "vocabulary_size": 1000, "dimensions": 100} | changes
+
+
+@pytest.mark.parametrize(
+    ("changes", "flags"),
+    [
+        ({}, []),
+        ({"top_author_share": 0.5}, ["one_author"]),
+        ({"top_document_share": 0.5}, ["one_document"]),
+        ({"top_two_units_share": 0.7}, ["burst"]),
+        ({"tokens1": 300}, ["unequal_spans"]),
+        ({"tokens2": 300}, ["unequal_spans"]),
+        ({"vocabulary_size": 999}, ["small_vocabulary"]),
+        ({"dimensions": 99}, ["small_vocabulary"]),
+        ({"word": "defense", "walk": [step("defence")]}, ["spelling_variant"]),
+        ({"word": "program", "walk": [step("programme")]}, ["spelling_variant"]),
+        ({"word": "sdgs", "topic": ["sdg"]}, ["spelling_variant"]),
+        ({"word": "syria", "topic": ["syrian"], "walk": [step("syrian", pmw_change=50)]}, []),
+        ({"word": "terrorist", "walk": [step("terrorism", pmw_change=-1)]}, []),
+        ({"word": "osce", "walk": [step("csce")]}, []),
+    ],
+)
+def test_flags(changes, flags):
+    assert evidence.flags(outcome(**changes), settings.load()) == flags
+
+
+def test_a_short_span_is_no_burst():
+    assert evidence.flags(outcome(top_two_units_share=1), settings.load(targets={"span": 2})) == []
+
+
+def test_an_event_needs_mutual_topics_at_overlapping_onsets():
+    targets = [
+        outcome("javier", ["perez"], onset=1982),
+        outcome("perez", ["javier", "cuellar", "later"], onset=1982),
+        outcome("cuellar", ["perez"], onset=1991),
+        outcome("oneway", ["perez"], onset=1982),
+        outcome("later", ["perez"], onset=1992),
+    ]
+    assert evidence.events(targets, 10).tolist() == [1, 1, 1, 2, 3]
+    assert len(evidence.events([], 10)) == 0
+
+
+def test_a_candidates_score_is_the_stated_product():
+    counts = [[0, 0, 80, 80], [200, 200, 40, 40], [50, 50, 90, 90], [9, 9, 9, 9]]
+    words = np.array(["new", "old", "up", "zero"], object)
+    frequencies = Frequencies(words, np.arange(4), sp.csc_array(counts), np.full(4, 10**6))
+    walk = [
+        step("up", 0.9, 50, 40, "passed"),
+        step("old", 0.8, 200, -160, "excluded"),
+        step("zero", 0.6, 9, 0, "beyond"),
+    ]
+    (pair,) = replacements.candidates(outcome(walk=walk), frequencies, Spans(2, 2))
+    lead, fall, mirror, match, place = 0.5, 0.8, 1, 0.5, 2
+    assert (pair["loser"], pair["kind"]) == ("old", "excluded")
+    assert pair["score"] == pytest.approx(lead * fall * mirror * (match / place) ** 0.5)
+
+
+def test_one_fall_heads_one_pair_and_flagged_targets_come_last():
+    def pair(word, loser, score, onset=0, flags=""):
+        return {"word": word, "loser": loser, "score": score, "onset_unit": onset, "flags": flags, "place": 1}
+
+    pairs = [
+        pair("flagged", "w", 0.9, flags="burst"),
+        pair("a", "x", 0.8),
+        pair("a", "y", 0.7),
+        pair("b", "x", 0.6, onset=9),
+        pair("c", "x", 0.2, onset=19),
+        pair("d", "z", 0.1),
+    ]
+    table = replacements.ranked(pairs[::-1], span=10)
+    assert (table.word + table.loser).tolist() == ["ax", "cx", "dz", "ay", "bx", "flaggedw"]
+    assert table.best.tolist() == [True, True, True, False, False, True]
+    assert list(replacements.ranked([], 10)) == list(table)

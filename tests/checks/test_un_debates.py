@@ -1,0 +1,35 @@
+"""The checks on the UN General Debate Corpus."""
+
+import pytest
+
+from lexcomp import checks
+from lexcomp.pipeline.analyse import analyse
+from lexcomp.pipeline.ingest import ingest
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def analysed(shared, tmp_path_factory, spark):
+    store = tmp_path_factory.mktemp("un") / "store"
+    ingest([shared / "data" / "ungdc_tokens.parquet"], store, {"text": {"tokenized": True}})
+    return store, analyse(store, {})
+
+
+def test_known_replacements_lead_the_candidates(analysed):
+    table = analysed[1].replacements
+    first, own = dict(table.head(20)[["word", "loser"]].to_numpy()), table.drop_duplicates("word").set_index("word")
+    known = {"connection": "connexion", "cambodia": "kampuchea", "osce": "csce", "wto": "gatt"}
+    assert known.items() <= first.items() and "pretoria" not in first
+    assert (own.loser["myanmar"], own.kind["myanmar"]) == ("burma", "rare")
+    assert own["flags"][["defense", "center", "sdgs"]].str.contains("spelling_variant").all()
+
+
+def test_the_papers_null_is_rarely_significant(analysed):
+    table = checks.run("null", analysed[0], {}).tables["null"].set_index("null")
+    assert table.share_significant["paper"] <= 0.07 < table.share_significant["own_cosines"]
+
+
+def test_osce_from_csce_is_stable(analysed):
+    losers = checks.run("stability", analysed[0], {}).tables["stability_losers"].set_index(["word", "loser"])
+    assert losers.share["osce", "csce"] >= 0.95
