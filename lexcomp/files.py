@@ -133,7 +133,8 @@ def find(source: str | os.PathLike[str]) -> list[File]:
         return [file]
     if (magic := _GLOB.search(url)) and not os.path.isdir(url):
         if is_remote(url):
-            found = [f for f in _visible(url[: magic.start()].rpartition("/")[0]) if fnmatch.fnmatchcase(f.url, url)]
+            below = _visible(url[: magic.start()].rpartition("/")[0])
+            found = [f for f in below if _matches(f.url.split("/"), url.split("/"))]
         else:
             found = sorted({f for path in glob.glob(url, recursive=True) for f in find(path)})
         if not found:
@@ -143,6 +144,15 @@ def find(source: str | os.PathLike[str]) -> list[File]:
     if not found and not os.path.isdir(url):
         raise InputError(f"{source}: no such file or folder.")
     return found
+
+
+def _matches(path: list[str], pattern: list[str]) -> bool:
+    """As on a disk: only `**` crosses folders, and a folder that matches brings its files."""
+    if not (path and pattern):
+        return not pattern
+    if pattern[0] == "**":
+        return _matches(path, pattern[1:]) or _matches(path[1:], pattern)
+    return fnmatch.fnmatchcase(path[0], pattern[0]) and _matches(path[1:], pattern[1:])
 
 
 def _visible(folder: str) -> list[File]:

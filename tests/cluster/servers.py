@@ -90,7 +90,8 @@ def seaweedfs(weed, folder):
     command += ["-filer.localSocket=filer.sock", "-volume.max=20", "-master.volumeSizeLimitMB=1000"]
     command += [f"-{name}={port}" for name, port in ports.items()]
     endpoint = f"http://127.0.0.1:{ports['s3.port']}"
-    with running(command, folder / "weed.log", bare_environment(), "Start Seaweed S3 API Server") as process:
+    environment = bare_environment(WEED_MASTER_VOLUME_GROWTH_COPY_1="1")  # a second volume would wait for 15 s
+    with running(command, folder / "weed.log", environment, "Start Seaweed S3 API Server") as process:
         wait_for(lambda: ports["s3.port"] in [at.port for at in listening(process)], "S3")
         options = {"endpoint_override": endpoint, "region": "us-east-1", "allow_bucket_creation": True}
         S3FileSystem(access_key=key, secret_key=secret, **options).create_dir("lexcomp")
