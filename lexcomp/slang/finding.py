@@ -13,6 +13,7 @@ import pandas as pd
 
 from lexcomp import files, readers
 from lexcomp.errors import InputError, suggest
+from lexcomp.pipeline.sources import find as find_files
 from lexcomp.readers.contract import Reject, Split
 from lexcomp.settings import Settings
 from lexcomp.slang import counting, excerpts, general, page, results, retrieval, scores, shift
@@ -105,19 +106,16 @@ def _find(
 
 
 def _plan(sources: list[Location], out: str, settings: Settings, notes: list[str]) -> list[Split]:
-    chosen: set[files.File] = set()
+    folders = [files.absolute(source) for source in sources]
+    if out in folders:
+        raise InputError(f"{out}: the results would be read as text. Give --out another folder.")
+    # A source folder may hold the results and the glossary, and neither is text to count.
+    own = (f"{out}/",) if any(out.startswith(f"{folder}/") for folder in folders) else ()
     glossary = files.absolute(settings.slang.glossary) if settings.slang.glossary else None
-    for source in sources:
-        found = files.find(source)
-        if [file.url for file in found] != [files.absolute(source)]:  # a file that is named is always read
-            if files.absolute(source) == out:
-                raise InputError(f"{source}: the results would be read as text. Give --out another folder.")
-            inside = f"{out}/" if out.startswith(f"{files.absolute(source)}/") else "\0"
-            found = [file for file in found if file.url != glossary and not file.url.startswith(inside)]
-            found, passed = readers.select(found, settings)
-            notes += [f"Passed over {file.url}: {reason}." for file, reason in passed]
-        chosen.update(found)
-    splits = [split for file in sorted(chosen) for split in readers.plan(file, settings, dated=False)]
+    found, passed = find_files(sources, settings)
+    notes += [f"Passed over {url}: {reason}." for url, reason in passed.items() if not url.startswith(own)]
+    chosen = [file for file, _ in found if file.url != glossary and not file.url.startswith(own)]
+    splits = [split for file in chosen for split in readers.plan(file, settings, dated=False)]
     if not splits:
         raise InputError(f"{', '.join(map(str, sources)) or 'No source'}: there is no text to read.")
     return splits

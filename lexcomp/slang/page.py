@@ -2,9 +2,9 @@
 
 from typing import Any
 
-import jinja2
 import pandas as pd
 
+from lexcomp.report.templating import environment
 from lexcomp.slang import results
 from lexcomp.slang.results import Findings
 
@@ -20,14 +20,6 @@ def quoted(words: pd.DataFrame) -> pd.DataFrame:
 
 
 def render(findings: Findings) -> str:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("lexcomp.slang"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["number"] = lambda value, places=0: "–" if pd.isna(value) else f"{value:,.{places}f}"
     examples: dict[tuple[str, str], list[Any]] = {}
     for row in () if findings.examples is None else findings.examples.itertuples():
         examples.setdefault((row.community, row.word), []).append(row)
@@ -36,7 +28,8 @@ def render(findings: Findings) -> str:
         _community(str(name), own, listed[listed.community == name], facts.loc[name])
         for name, own in results.of_largest(findings.words).groupby("community")
     ]
-    return templates.get_template("slang.html").render(
+    template = environment("lexcomp.slang").get_template("slang.html")
+    return template.render(
         findings=findings,
         communities=communities,
         tuned=[community for community in communities if "histogram" in community],
