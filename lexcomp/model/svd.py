@@ -2,6 +2,7 @@
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.linalg import eigh
 
 from lexcomp.model.sparse import BLOCK, multiply
 
@@ -30,7 +31,7 @@ def _block_lanczos(matrix: sp.csr_array, rank: int) -> tuple[np.ndarray, np.ndar
     """
     size, random = matrix.shape[0], np.random.default_rng(0)
     basis = np.empty((0, size), np.float32)  # one vector a row
-    projected = np.zeros((0, 0))  # basis @ matrix @ basis.T, lower triangle
+    projected = np.zeros((0, 0), np.float32)  # basis @ matrix @ basis.T, lower triangle
     block = _orthonormal(random.standard_normal((BLOCK, size), np.float32), basis, 1, random)[0]
     done, goal, scale = 0, 6 * rank + 40, 0.0
     while True:
@@ -51,14 +52,14 @@ def _block_lanczos(matrix: sp.csr_array, rank: int) -> tuple[np.ndarray, np.ndar
             scale = max(scale, float(abs(overlap).max()))
             block, projected[stop : stop + BLOCK, start:stop] = _orthonormal(block, basis[:stop], scale, random)
         done = goal
-        values, vectors = np.linalg.eigh(projected[:done, :done])
+        values, vectors = eigh(projected[:done, :done], driver="evd", check_finite=False)
         residuals = np.linalg.norm(projected[done:, done - BLOCK : done] @ vectors[-BLOCK:], axis=0)
         kept = np.argsort(-abs(values))[:rank]
         smallest = max(abs(values[kept[-1]]), _NULL * abs(values[kept[0]]))
         # An unconverged value just outside the cut could still overtake one inside it.
         error = residuals[abs(values) + residuals >= abs(values[kept[-1]])].max() / smallest
         if error <= _TOLERANCE:
-            return values[kept], basis[:done].T @ vectors[:, kept].astype(np.float32)
+            return values[kept], basis[:done].T @ vectors[:, kept]
         goal = done + BLOCK + int(done * np.log10(error / _TOLERANCE) / 14)
 
 

@@ -10,6 +10,10 @@ _ONLY_IN_A_NEW_STORE = ("posts", "unit", "timezone")
 def settings_for(manifest: Manifest, chosen: Layer, *, rebuild: bool = False) -> Settings:
     """Defaults, the store's settings, then what was chosen now. Text settings that differ are refused by name."""
     settings = resolve(manifest.settings, chosen)
+    if settings.regression.controls:
+        from lexcomp.model.regression import controls
+
+        controls(settings)  # refused now, not after hours of reading
     if not manifest.version:
         return settings
     stored = resolve({"text": manifest.settings["text"]}).text

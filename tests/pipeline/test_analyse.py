@@ -1,0 +1,111 @@
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+
+from lexcomp import synthetic
+from lexcomp.pipeline.analyse import analyse
+from lexcomp.pipeline.ingest import ingest
+from tests.stores import SPEC, assert_same_results, snapshot, tables, write_jsonl
+
+TOKENIZED = SPEC.layer | {"text": {"tokenized": True}}
+
+
+def test_planted_words_are_found(reference):
+    targets = pd.read_csv(reference / "results/targets.csv", encoding="utf-8-sig")
+    planted = {replacement.word for replacement in synthetic.Truth(SPEC).replacements}
+    assert len(planted & set(targets.word)) >= 0.9 * len(planted)
+
+
+def test_partitions_parts_and_batches_change_nothing(corpus, reference, tmp_path):
+    table = pq.read_table(corpus)
+    spark = {"spark": {"partitions": 7, "part_tokens": 20_000, "distribute": True}}
+    for batch in (2, 0, 1):
+        pq.write_table(table.take([*range(batch, len(table), 3)][::-1]), tmp_path / f"{batch}.parquet", row_group_size=50)
+        ingest([tmp_path / f"{batch}.parquet"], tmp_path / "store", TOKENIZED | spark)
+    assert tables(tmp_path / "store") == tables(reference)
+    assert_same_results(analyse(tmp_path / "store", spark).folder, reference / "results")
+
+
+@pytest.mark.parametrize(
+    "change", [{"targets": {"span": 4}}, {"space": {"window": 3}}, {"topic": {"size": 9}}, {"space": {"dimensions": 20}}]
+)
+def test_other_settings_give_fresh_results_and_touch_no_data(store, reference, change):
+    data, earlier = snapshot(store / "data"), pd.read_parquet(store / "results/targets.parquet")
+    results = analyse(store, change)
+    assert results.run["onsets"]["reused"] == 0
+    assert not results.targets.equalization_range.equals(earlier.equalization_range)
+    assert snapshot(store / "data") == data
+    again = analyse(store, {})  # the change was for that run only
+    assert again.run["onsets"]["reused"] == again.run["onsets"]["with_targets"] > 0
+    assert_same_results(again.folder, reference / "results")
+
+
+def test_merging_equals_editing_the_text(corpus, store, tmp_path):
+    targets = pd.read_parquet(store / "results/targets.parquet")
+    merge = {targets.word[0]: targets.word[1], targets.nearest[2]: "newword"}
+    texts = pd.read_parquet(corpus)
+    texts["text"] = [" ".join(merge.get(word, word) for word in text.split()) for text in texts.text]
+    texts.to_parquet(tmp_path / "edited.parquet")
+    ingest([tmp_path / "edited.parquet"], tmp_path / "edited", TOKENIZED)
+    edited = analyse(tmp_path / "edited", {}).folder
+    (tmp_path / "merge.csv").write_text("".join(f"{old},{new}\n" for old, new in merge.items()))
+    chosen = {"words": {"merge": str(tmp_path / "merge.csv")}}
+    assert_same_results(analyse(store, chosen).folder, edited)
+    ingest([], store, chosen)
+    assert tables(store) == tables(tmp_path / "edited")
+
+
+def test_ignored_words_leave_the_totals_and_the_neighbours(store):
+    before = pd.read_parquet(store / "results/targets.parquet")
+    after = analyse(store, {"words": {"ignore": [before.word[0], before.nearest[1]]}})
+    assert before.word[0] not in set(after.targets.word)
+    assert before.nearest[1] not in set(after.walks.neighbour)
+    assert after.targets.set_index("word").tokens_before[before.word[1]] < before.tokens_before[1]
+
+
+def test_too_strict_a_setting_is_named_with_a_value_that_works(store, cli):
+    done = cli("analyse", "--store", store, "--min-count", 50_000, "--min-vocabulary", 20)
+    assert done.code == 0 and "No word qualifies" in done.out and "targets.min_count = 50000" in done.out
+    advice = json.loads((store / "results/run.json").read_text())["advice"]
+    assert f"--min-count {advice['changes']['min_count']}" in done.out
+    assert len(analyse(store, {"targets": advice["changes"], "space": {"min_vocabulary": 20}}).targets) == advice["targets"]
+
+
+def test_a_tiny_vocabulary_and_a_target_without_context(tmp_path):
+    old = [f"w{i % 30} w{i * 7 % 30} w{i * i % 29} fading" for i in range(90)]
+    new = [text.replace("fading", "heir") for text in old]
+    rows = [{"year": 2000 + y, "text": text} for y in range(4) for text in (old if y < 2 else [*new, *["alien other"] * 40])]
+    chosen = {"text": {"tokenized": True}, "targets": {"span": 2, "min_count": 50}, "space": {"min_vocabulary": 2}}
+    ingest([write_jsonl(tmp_path / "a.jsonl", rows)], tmp_path / "store", chosen)
+    results = analyse(tmp_path / "store", {})
+    targets = results.targets.set_index("word")
+    assert (targets.nearest["heir"], targets.reason["heir"]) == ("fading", "")
+    assert "small_vocabulary" in targets["flags"]["heir"]
+    assert pd.isna(targets.equalization_range["alien"]) and "shares no context" in targets.reason["alien"]
+    assert "usable targets" in results.regression["fits"]["paper"]["message"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("preset", "expected", "n", "adjusted_r2", "p"),
+    [(["--config", "karjus2020"], "ungdc_authors_script", 228, 0.2524, 0.88), ([], "ungdc_default", 226, 0.2324, 0.85)],
+)
+def test_the_un_corpus_matches_the_answer_key(shared, cli, tmp_path, preset, expected, n, adjusted_r2, p):
+    assert cli("run", shared / "data/ungdc_tokens.parquet", "--tokenized", "--store", tmp_path, *preset).code == 0
+    files = [shared / "yardstick/compare.py", shared / f"expected/{expected}.csv", tmp_path / "results/targets.csv"]
+    subprocess.run([sys.executable, *files], check=True)
+    fit = json.loads((tmp_path / "results/regression.json").read_text())["fits"]["paper"]
+    assert (fit["n"], fit["adjusted_r2"]) == (n, pytest.approx(adjusted_r2, abs=1e-4))
+    assert fit["coefficients"]["advection"]["p"] == pytest.approx(p, abs=0.006)
+
+
+@pytest.mark.slow
+def test_raw_un_speeches(shared, cli, tmp_path):
+    assert cli("run", shared / "data/ungdc.parquet", "--store", tmp_path).code == 0
+    words = set(pd.read_parquet(tmp_path / "results/targets.parquet").word)
+    assert {"globalization", "sustainable"} <= words and not {"bosnia", "obama", "rhodesia"} & words
+    assert "csce" in analyse(tmp_path, {"words": {"names": "keep"}}).targets.set_index("word").losers["osce"].split()
