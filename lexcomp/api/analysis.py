@@ -74,7 +74,7 @@ class Analysis:
 
     @property
     def replacements(self) -> pd.DataFrame:
-        """Replacement candidates, unflagged first and then by falling score."""
+        """Replacement candidates, the best of unflagged targets first."""
         return self._read(lambda view: view.results.replacements.copy())
 
     @property

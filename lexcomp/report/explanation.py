@@ -13,7 +13,7 @@ from lexcomp.model.frequencies import Change, Spans
 from lexcomp.model.targets import Criterion, Target, criteria
 from lexcomp.pipeline.workers import InProcess
 from lexcomp.report.lookup import look_up
-from lexcomp.report.story import Story, period, stories
+from lexcomp.report.story import WEAK, Story, period, stories
 from lexcomp.report.view import View
 from lexcomp.store.concordance import Request
 
@@ -63,10 +63,10 @@ def explain(view: View, typed: str, onset: str | int | None = None) -> Explanati
         told.story = story_at(view, word, told.spans)
         told.sentences += [*told.story.sentences, *(f"Flag: {warning}" for warning in told.story.warnings)]
         told.requests = told.story.requests + ([Request(word, told.spans.t1, 2)] if failed else [])
-    if not view.obstacle and len(pairs := view.results.replacements.drop_duplicates("word").query("loser == @word")):
+    if not view.obstacle and len(pairs := view.results.replacements.query(f"loser == @word and score >= {WEAK}")):
         listed = ", ".join(f"“{p.word}” ({p.onset}, score {p.score:.2f})" for p in pairs.head(5).itertuples())
         role = "replaced" if view.settings.targets.falling else "given way to"
-        told.sentences.append(f"It is the best candidate for having {role} {listed}.")
+        told.sentences.append(f"It is a candidate for having {role} {listed}.")
     if not told.story:
         told.sentences.append(f"For its neighbours and topic there, add --onset {view.label(told.spans.onset)}.")
     return told

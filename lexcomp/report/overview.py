@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from lexcomp.model.regression import controls
+from lexcomp.model.regression import controls, usable
 from lexcomp.pipeline.results import Results
 from lexcomp.report.view import View
 
@@ -30,7 +30,7 @@ class Line(NamedTuple):
 def in_regression(results: Results) -> pd.Series:
     settings, targets = results.settings, results.targets
     complete = targets[["equalization_range", "advection", *controls(settings)]].notna().all(axis=1)
-    return complete & (targets.leftover < settings.regression.max_leftover)
+    return complete & targets.index.isin(usable(targets, settings).index)
 
 
 def fit_line(results: Results) -> Line | None:
@@ -54,14 +54,14 @@ def coefficients(results: Results) -> pd.DataFrame:
         for name, fit in fitted(results).items()
         for term in sorted(fit["coefficients"], key=lambda term: (term != "advection", term == "intercept"))
     ]
-    columns = ["fit", "term", "estimate", "standard_error", "low", "high", "p", "n", "events", "partial_r2"]
+    columns = ["fit", "term", "estimate", "standard_error", "low", "high", "p", "df", "n", "events", "partial_r2"]
     return pd.DataFrame(rows, columns=columns).astype({"events": "Int64"})
 
 
 def best_pairs(results: Results, most: int) -> list[str]:
     """The targets with the best replacement candidates. The parts of one name or event count once."""
-    pairs = results.replacements.drop_duplicates("word").merge(results.targets[["word", "event"]], how="left")
-    return pairs.drop_duplicates("loser").drop_duplicates(["event", "onset"]).word.head(most).tolist()
+    pairs = results.replacements.query("best").merge(results.targets[["word", "event"]], how="left")
+    return pairs.drop_duplicates(["event", "onset"]).word.head(most).tolist()
 
 
 def carried(results: Results, most: int) -> list[str]:

@@ -23,7 +23,6 @@ from lexcomp.store.commits import attempt
 _SCRIPTS = ("dom.js", "charts.js", "target.js", "table.js", "main.js")
 _HEADLINES = 6
 _CHECK_ROWS = 25
-_WEAK = 0.3  # a rule of thumb: in UN speeches, nuclear scores a little more than this for atomic
 # The section `source` is left out: its filters can name accounts, and its paths the sender's machine.
 _SECTIONS = ("targets", "space", "topic", "regression", "flags", "text", "words", "phrases")
 
@@ -59,7 +58,7 @@ def render(view: View) -> str:
         stories=told,
         flagged=int((results.targets["flags"] != "").sum()),
         best=best,
-        weak=all(story.candidates[0].score < _WEAK for story in best[:3]),
+        weak=all(story.weak for story in best[:3]),
         smoothing=smoothing(view),
         carried=[told[word] for word in overview.carried(results, _HEADLINES)],
         verdict=sentences.regression(results.regression, view.settings.targets.falling),

@@ -15,6 +15,7 @@ from lexcomp.store.concordance import Request
 
 _CURVES, _QUOTED = 3, 2  # rivals that are drawn, and that are quoted
 _MOST_STEPS = 60
+WEAK = 0.1  # a rule of thumb: in UN speeches, humankind scores about this for mankind, and so do chance pairs
 
 
 class Step(NamedTuple):
@@ -77,6 +78,10 @@ class Story:
         return [*walked, *later]
 
     @property
+    def weak(self) -> bool:
+        return not self.candidates or self.candidates[0].score < WEAK
+
+    @property
     def warnings(self) -> list[str]:
         return [FLAGS[flag] for flag in self.target.flags.split()]
 
@@ -97,9 +102,8 @@ class Story:
         if not self.candidates:
             return None
         took = "replaced it" if self.spans.falling else "it replaced"
-        return (
-            f"The best candidate for a word that {took} scores {self.candidates[0].score:.2f} of 1: {self.evidence()}"
-        )
+        score = f"{'is weak, scoring' if self.weak else 'scores'} {self.candidates[0].score:.2f} of 1"
+        return f"The best candidate for a word that {took} {score}: {self.evidence()}"
 
     def evidence(self) -> str:
         """For the best candidate."""
@@ -107,7 +111,8 @@ class Story:
         step = next(step for step in self.walk if step.neighbour == pair.loser)
         caveat = {
             "excluded": " The two are also used side by side.",
-            "rare": " It is too rare for the vocabulary, so this is weak evidence.",
+            "rare": " It is too rare for the vocabulary, so its cosine is rough.",
+            "beyond": " Nearer words had covered the change before the walk reached it.",
         }
         return (
             f"“{pair.loser}” {_moved(step.pmw_before, step.pmw_after)} per million, {pair.share_of_gain:.0%} of the "
@@ -142,11 +147,13 @@ class Story:
         if (s := self.stability) is None or pd.isna(s.equalization_range_low):
             return None
         kept = ", ".join(f"“{row.loser}” in {row.share:.0%}" for row in self.kept_losers[:3])
+        # A word that is absent from one span has a change with no bound on that side.
+        low, high = (f"{end:+.2f}".replace("inf", "∞") for end in (s.log_change_low, s.log_change_high))
         return (
             f"Under resampling, the range runs from {s.equalization_range_low:.3f} to {s.equalization_range_high:.3f}, "
             f"advection from {s.advection_low:+.2f} to {s.advection_high:+.2f}, and the log change from "
-            f"{s.log_change_low:+.2f} to {s.log_change_high:+.2f}."
-        ) + (f" The steadiest losers are {kept} of the samples." if kept else "")
+            f"{low} to {high}."
+        ) + (f" Still among the losers: {kept} of the samples." if kept else "")
 
     @property
     def _gain(self) -> str:

@@ -43,11 +43,12 @@ class View:
         if not (run := read_run(folder)):
             return cls(store, folder, settings_for(store.manifest, chosen), f"{folder} holds no results yet")
         saved = {section: run["settings"][section] for section in (*_SHAPING, "report")}
-        settings = settings_for(store.manifest, chosen | {s: saved[s] | chosen.get(s, {}) for s in saved})
         obstacle = None
         if (run["store"]["version"], run["store"]["committed"]) != (store.manifest.version, store.manifest.committed):
             obstacle = f"The store has changed since the results in {folder} were made"
-        elif any(getattr(settings, s) != getattr(Settings.model_validate(saved), s) for s in _SHAPING):
+            del saved["phrases"], saved["words"]["merge"]  # the store's own may be newer
+        settings = settings_for(store.manifest, chosen | {s: saved[s] | chosen.get(s, {}) for s in saved})
+        if not obstacle and any(getattr(settings, s) != getattr(Settings.model_validate(saved), s) for s in _SHAPING):
             obstacle = f"The results in {folder} were made with other settings"
         return cls(store, folder, settings, obstacle)
 

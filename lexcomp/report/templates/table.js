@@ -6,7 +6,7 @@ function targetTable() {
     { name: "Word", key: "word", kind: "", cell: (t) => [html("a", { href: address(t) }, isolated(t.word)), ...t.flags.flatMap((f) => [" ", flagMark(f)])] },
     { name: "Onset", key: "onset", kind: "onset", cell: (t) => unitLabel(t.onset) },
     { name: "Best candidate", key: "rival", kind: "", cell: (t) => isolated(t.rival) },
-    number("Score", "score", (value) => fixed(value, 2)),
+    number("Score", "score", (value) => fixed(value, 3)),
     number(data.falling ? "Uses before" : "Uses after", "count", grouped, "wide"),
     number("Log change", "change", (value) => signed(value, 2), "wide"),
     number("Advection", "advection", (value) => signed(value, 2), "wide"),

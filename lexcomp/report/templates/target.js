@@ -17,7 +17,7 @@ function curvesOf(target) {
     html("h3", {}, "Uses per million lemmas"),
     html("div", { class: "legend" }, words, zoom, data.smoothing > 1 && smooth),
     chart,
-    html("p", { class: "note" }, "Grey marks the span before the onset, and blue the span from it."),
+    html("p", { class: "note" }, `Grey marks the span before the onset, and blue the span from it. A ${data.unit} without text breaks the line.`),
   ];
 }
 
