@@ -9,6 +9,7 @@ import pyarrow as pa
 from lexcomp.model import draws
 from lexcomp.model.usage import Text
 from lexcomp.pipeline.onsets import Study
+from lexcomp.pipeline.topics import as_text
 from lexcomp.pipeline.workers import Workers
 from lexcomp.spark.tasks import share_out
 from lexcomp.store.manifest import Part
@@ -30,8 +31,6 @@ def over_text(
 def keyed_text(study: Study, part: Part, masked: pa.Array | None = None) -> tuple[Text, np.ndarray, np.ndarray]:
     """A part's text, its documents' keys, and which of its tokens are not masked."""
     lemmas, table = study.parts.read(part, ["author"])
-    ids = index_in(lemmas.words, study.words, missing=len(study.words)).take(lemmas.ids)
-    authors = table["author"].fill_null(0).to_numpy()
     keys = draws.document_keys(draws.word_keys(lemmas.words.to_pylist()).take(lemmas.ids), lemmas.bounds, part.unit)
     kept = np.ones(len(lemmas.words), bool) if masked is None else index_in(lemmas.words, masked) < 0
-    return Text(part.unit, ids, len(study.words), lemmas.starts(), lemmas.bounds, authors), keys, kept.take(lemmas.ids)
+    return as_text(part.unit, lemmas, table, study.words), keys, kept.take(lemmas.ids)

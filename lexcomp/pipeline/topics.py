@@ -11,7 +11,7 @@ from lexcomp.pipeline.workers import Workers
 from lexcomp.spark.tasks import share_out
 from lexcomp.store.corpus import Parts
 from lexcomp.store.manifest import Part
-from lexcomp.text.lemmas import index_in
+from lexcomp.text.lemmas import Lemmas, index_in
 
 _TASK_TOKENS = 30_000_000
 _PENDING = 16  # a task adds up an onset's answers whenever it holds this many
@@ -19,10 +19,13 @@ _PENDING = 16  # a task adds up an onset's answers whenever it holds this many
 
 def read_text(parts: Parts, part: Part, words: pa.Array) -> Text:
     """A part's tokens as ids into `words`."""
-    lemmas, table = parts.read(part, ["author"])
+    return as_text(part.unit, *parts.read(part, ["author"]), words)
+
+
+def as_text(unit: int, lemmas: Lemmas, table: pa.Table, words: pa.Array) -> Text:
     ids = index_in(lemmas.words, words, missing=len(words)).take(lemmas.ids)
     authors: np.ndarray = table["author"].fill_null(0).to_numpy()
-    return Text(part.unit, ids, len(words), lemmas.starts(), lemmas.bounds, authors)
+    return Text(unit, ids, len(words), lemmas.starts(), lemmas.bounds, authors)
 
 
 def observe_usage(
