@@ -31,7 +31,7 @@ from lexcomp.store.manifest import Manifest, Part
 from lexcomp.text.lemmas import Lemmas, split, unpack
 from lexcomp.text.recipe import Recipe
 
-NEED_EFFECTS = (1, 2)  # where its topic rose by one SD, 0.4, a loser pays 40 or 80 points less of the gain
+NEED_EFFECTS = (1, 2, 3)  # at 1, a loser pays 40 points less of the gain where its topic rose by one SD, 0.4
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ def main(name, argument=None):
     if name == "events":
         means(pd.DataFrame(events(argument)), ["shared_variance"])
         return
-    seeds = range(int(argument or {"recovery": 100, "regression": 100, "coverage": 30}[name]))
+    seeds = range(int(argument or {"recovery": 100, "regression": 100, "coverage": 10}[name]))
     if name == "recovery":
         means(over(recovery, map(synthetic.small, seeds)), ["kind"])
     elif name == "coverage":
