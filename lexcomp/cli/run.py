@@ -26,8 +26,14 @@ def run(
     text = {"language": language, "unit": unit, "tokenized": tokenized}
     model = {"span": span, "min_count": min_count, "min_vocabulary": min_vocabulary, "falling": falling}
     chosen = options.chosen(config, assignments, master=master, **text, **model)
-    ingested = ingest(sources, store, chosen)
+    ingested = ingest(sources, store, chosen, meanwhile=_load_model)
     show_ingested(ingested, store)
     print()
     analyse_and_report(store, chosen, out)
     exit_if_files_failed(ingested)
+
+
+def _load_model() -> None:
+    from lexcomp.pipeline.analyse import load_libraries
+
+    load_libraries()

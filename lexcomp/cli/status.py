@@ -9,6 +9,7 @@ import typer
 from lexcomp import units
 from lexcomp.cli import options
 from lexcomp.cli.wording import counted, say, some
+from lexcomp.store import ledger
 from lexcomp.store.commits import Store, attempt
 
 
@@ -28,15 +29,13 @@ def _files(store: Store) -> None:
 
 
 def _rejects(store: Store) -> None:
-    from lexcomp.store import ledger
+    from lexcomp.store import rejects
 
-    for row in ledger.rejects(store).to_pylist():
+    for row in rejects.stored(store).to_pylist():
         say("{file}, line {line}: {reason}".format(**row))
 
 
 def _state(store: Store) -> dict[str, Any]:
-    from lexcomp.store import ledger
-
     manifest, text = store.manifest, store.manifest.settings["text"]
     held = sorted({part.unit for part in manifest.parts if part.tokens})
     gaps = [[units.label(n, text["unit"]) for n in (a + 1, b - 1)] for a, b in pairwise(held) if b - a > 1]
@@ -51,10 +50,18 @@ def _state(store: Store) -> dict[str, Any]:
         "last": units.label(held[-1], text["unit"]) if held else None,
         "gaps": gaps,
         "source_files": len(ledger.sources(store)),
-        "rejects": len(ledger.rejects(store)),
+        "rejects": _count_rejects(store),
         "phrases": len(manifest.phrases or ()),
         "text": text | {"stop_list": text["stop_list"] and counted(len(text["stop_list"]), "word")},
     }
+
+
+def _count_rejects(store: Store) -> int:
+    if "rejects" not in store.manifest.tables:
+        return 0
+    from lexcomp.store import rejects
+
+    return len(rejects.stored(store))
 
 
 def _json(store: Store) -> None:

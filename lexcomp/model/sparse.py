@@ -49,6 +49,13 @@ def multiply(matrix: sp.csr_array, block: np.ndarray) -> np.ndarray:
     return _multiply(matrix.indptr.astype(np.int64), indices, matrix.data, np.ascontiguousarray(block, np.float32))
 
 
+def compile_loops() -> None:
+    """Compile every loop now, or load it from Numba's cache."""
+    both = np.arange(2)
+    matrix = add([symmetric(Pairs(both[:1], both[1:], both[1:]), both, 2)], both, both)
+    multiply(matrix, np.zeros((2, BLOCK)))
+
+
 def _read_only(array: np.ndarray, kind: type) -> np.ndarray:
     """One type for Numba, whether or not the array is Arrow's, so that a loop is compiled once."""
     view = np.ascontiguousarray(array, kind).view()

@@ -41,6 +41,15 @@ def analyse(
     return attempt(store, partial(_analyse, chosen, out, session))
 
 
+def load_libraries() -> None:
+    """The slow imports and the compiled loops, which can load while the JVM starts."""
+    import statsmodels.regression.linear_model  # noqa: F401
+
+    from lexcomp.model import sparse
+
+    sparse.compile_loops()
+
+
 def _analyse(chosen: Layer, out: str | os.PathLike[str] | None, session: SparkSession | None, store: Store) -> Results:
     settings = settings_for(store.manifest, chosen)
     needed, cluster = targets_needed(settings), Cluster(settings.spark, session)
@@ -49,7 +58,7 @@ def _analyse(chosen: Layer, out: str | os.PathLike[str] | None, session: SparkSe
         corpus = Corpus.read(parts, settings)
         search = find_targets(corpus.frequencies, settings.targets)
         study = Study.of(parts, corpus.frequencies, settings)
-    outcomes = study.outcomes(search.targets, cluster)
+    outcomes = study.outcomes(search.targets, cluster, meanwhile=load_libraries)
     found = findings(outcomes.table, study.frequencies, settings)
     regression, folder = regress(found.targets, settings), results_folder(store, out)
     # Twice the least, since the leftover filter takes some.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
@@ -53,8 +53,10 @@ def ingest(
     *,
     rebuild: bool = False,
     session: SparkSession | None = None,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> Ingested:
-    return attempt(store, partial(_ingest, locations, chosen, rebuild, session), create=bool(locations))
+    """`meanwhile` is work for the driver while Spark starts."""
+    return attempt(store, partial(_ingest, locations, chosen, rebuild, session, meanwhile), create=bool(locations))
 
 
 def _ingest(
@@ -62,12 +64,13 @@ def _ingest(
     chosen: Layer,
     rebuild: bool,
     session: SparkSession | None,
+    meanwhile: Callable[[], None],
     store: Store,
 ) -> Ingested:
     manifest = store.manifest
     settings = settings_for(manifest, chosen, rebuild=rebuild)
-    found, passed_over = sources.find(locations, settings, store.url)
     known, stamp = ledger.sources(store), sources.Stamps(settings, manifest.salt)
+    found, passed_over = sources.find(locations, settings, store.url, lambda file: stamp.path(file) in known)
     result, new, stamps = Ingested(manifest.version, files_passed_over=passed_over), [], []
     for one in found:
         if not sources.is_known(stamped := stamp(one.file), known):
@@ -87,6 +90,7 @@ def _ingest(
         changes = sources.changes(new, stamps, probes, known, settings.text.posts)
         if changes.reads:
             cluster.warm_up()
+            meanwhile()
         from lexcomp.pipeline.update import Update
 
         store = Update(store, settings, cluster, result).ingest(changes, remembered, rebuild)

@@ -72,7 +72,13 @@ class Study:
         ]
 
     def outcomes(
-        self, targets: Iterable[Target], workers: Workers, *, cache: bool = True, neighbours: bool = False
+        self,
+        targets: Iterable[Target],
+        workers: Workers,
+        *,
+        cache: bool = True,
+        neighbours: bool = False,
+        meanwhile: Callable[[], None] = lambda: None,
     ) -> Outcomes:
         """The outcomes, from the cache where an onset's inputs haven't changed. `neighbours` adds the full lists."""
         questions, store = self.questions(targets), self.parts.store
@@ -81,6 +87,8 @@ class Study:
         tables = {key: table for key in keys if cache and (table := derived.load(store, key, columns)) is not None}
         reused, pending = len(tables), [(key, q) for key, q in zip(keys, questions, strict=True) if key not in tables]
         if pending:
+            workers.warm_up()
+            meanwhile()
             usages = observe_usage(self.parts, self.words, [q for _, q in pending], self.settings.topic.window, workers)
             work = [(key if cache else None, q, usage) for (key, q), usage in zip(pending, usages, strict=True)]
             if self.settings.spark.distribute:

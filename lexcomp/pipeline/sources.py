@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import xxhash
 
-from lexcomp import files, readers
+from lexcomp import files
 from lexcomp.errors import InputError
 from lexcomp.files import File
-from lexcomp.readers.contract import Split
 from lexcomp.settings import Settings
 from lexcomp.spark.tasks import Cluster, share_out
 from lexcomp.store.commits import Store
 from lexcomp.store.ledger import Source
 
 if TYPE_CHECKING:
+    from lexcomp.readers.contract import Split
+
     Location = str | os.PathLike[str]
 
 _DRIVER_BYTES = 16 << 30, 1 << 30  # the most, local and remote, that the driver hashes by itself
@@ -49,14 +50,20 @@ class Changes:
     failed: dict[str, str] = field(default_factory=dict)
 
 
-def find(sources: Sequence[Location], settings: Settings, store: str = "") -> tuple[list[Found], dict[str, str]]:
-    """The files to read, each once; and those passed over, with the reason."""
+def find(
+    sources: Sequence[Location], settings: Settings, store: str = "", seen: Callable[[File], bool] = lambda _: False
+) -> tuple[list[Found], dict[str, str]]:
+    """The files to read, each once; and those passed over, with the reason. A file `seen` before needs no judging."""
     found, passed = {}, {}
     own = tuple(f"{store}/{name}" for name in _STORE_FOLDERS) if store else ()
     for source in sources:
         listed = [file for file in files.find(source) if not file.url.startswith(own)]
         named = len(listed) == 1 and listed[0].url == files.absolute(source)
-        selected, others = (listed, []) if named else readers.select(listed, settings)
+        selected, others = listed, []
+        if not named and not all(map(seen, listed)):
+            from lexcomp.readers import select
+
+            selected, others = select(listed, settings)
         if not selected and not settings.text.posts:  # a landing folder may well be empty
             raise InputError(
                 f"{source}: no file to read." + (f" {others[0][0].url}: {others[0][1]}." if others else "")
@@ -79,10 +86,14 @@ class Stamps:
 
     def __call__(self, file: File) -> Source:
         reading = self._reading
-        if ".conll" in file.url and (sidecar := readers.sidecar(file)):
-            reading += _content(sidecar.url)
-        path = _hash(self._salt + file.url) if self._settings.text.posts else file.url
-        return Source(path, file.size, file.modified, _hash(reading))
+        if ".conll" in file.url:
+            from lexcomp.readers import sidecar
+
+            reading += _content(table.url) if (table := sidecar(file)) else ""
+        return Source(self.path(file), file.size, file.modified, _hash(reading))
+
+    def path(self, file: File) -> str:
+        return _hash(self._salt + file.url) if self._settings.text.posts else file.url
 
 
 def is_known(stamp: Source, ledger: dict[str, Source]) -> bool:
@@ -102,6 +113,8 @@ def probe(new: list[Found], store: Store, settings: Settings, cluster: Cluster) 
 
 
 def _probe(settings: Settings, split_bytes: int, group: list[Found]) -> list[Probe]:
+    from lexcomp import readers
+
     found = []
     for file, _ in group:
         try:

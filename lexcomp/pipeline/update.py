@@ -9,7 +9,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from lexcomp import files
 from lexcomp.errors import InputError
@@ -19,7 +18,7 @@ from lexcomp.pipeline.sources import Changes
 from lexcomp.pipeline.tokenizing import Staged, Tally, Tokenizing
 from lexcomp.settings import Layer, Settings
 from lexcomp.spark.tasks import Cluster, share_out
-from lexcomp.store import derived, duplicates, ledger, tombstones
+from lexcomp.store import derived, duplicates, ledger, rejects, tombstones
 from lexcomp.store.commits import Store
 from lexcomp.store.corpus import stored_recipe
 from lexcomp.store.manifest import Manifest, Part
@@ -65,7 +64,7 @@ class Update:
 
         withdrawn = [*changes.retired, *(changes.reads.keys() - tallies.keys())]
         manifest = replace(old, settings=remembered, fingerprints=fingerprints, key_check=self.pseudonyms.check)
-        manifest = replace(manifest, tables=ledger.save(self.store, **self._ledger(changes, tallies)))
+        manifest = replace(manifest, tables=self._records(changes, tallies))
         deleted_posts = [id for tally in tallies.values() for id in tally.deleted_posts]
         deleted_authors = [author for tally in tallies.values() for author in tally.deleted_authors]
         self.result.deletion_notices = len(deleted_posts) + len(deleted_authors)
@@ -89,8 +88,8 @@ class Update:
     ) -> Store:
         """Bring the parts in line with new chunks, tombstones and the recipe, and commit."""
         old = self.store.manifest
-        if len(stones) and len(stones := tombstones.unknown(stones, known := tombstones.stored(self.store))):
-            saved = ledger.save(replace(self.store, manifest=manifest), tombstones=pa.concat_tables([known, stones]))
+        if len(stones) and len(stones := tombstones.unknown(stones, tombstones.stored(self.store))):
+            saved = manifest.tables | {"tombstones": tombstones.save(self.store, stones)}
             manifest, touched = replace(manifest, tables=saved), touched | _units_under(stones, manifest.parts)
         draft, recipe = replace(self.store, manifest=manifest), recipes.known_recipe(old, self.settings)
         stage = Consolidating(draft, self.settings, recipe, withdrawn)
@@ -179,14 +178,12 @@ class Update:
             f"line {first.line}: {first.reason.rstrip('.')}."
         )
 
-    def _ledger(self, changes: Changes, tallies: dict[int, Tally]) -> dict[str, pa.Table]:
-        tables = {"sources": ledger.sources_table(changes.ledger)}
-        rows = [reject._asdict() | {"source": id} for id, tally in tallies.items() for reject in tally.rejects]
-        earlier = ledger.rejects(self.store)
-        current = pc.is_in(earlier["source"], pa.array({source.id for source in changes.ledger.values()}, pa.int64()))
-        if rows or len(earlier.filter(current)) < len(earlier):
-            tables["rejects"] = pa.concat_tables([earlier.filter(current), pa.Table.from_pylist(rows, ledger.REJECTS)])
-        return tables
+    def _records(self, changes: Changes, tallies: dict[int, Tally]) -> dict[str, str]:
+        """The manifest's tables, with the new ledger and rejects."""
+        found = {id: tally.rejects for id, tally in tallies.items()}
+        unread = rejects.save(self.store, found, {source.id for source in changes.ledger.values()})
+        tables = self.store.manifest.tables | {"sources": ledger.save(self.store, changes.ledger)}
+        return tables | {"rejects": unread} if unread else tables
 
 
 def _units_under(stones: pa.Table, parts: list[Part]) -> set[int]:

@@ -37,6 +37,8 @@ def running() -> bool:
 
 def start_in_background(master: str | None) -> Future[SparkSession]:
     """A daemon thread, so that an error elsewhere needn't wait for the JVM."""
+    import pyspark.sql  # noqa: F401  # here, because two threads that import NumPy at once can deadlock
+
     future: Future[SparkSession] = Future()
 
     def run() -> None:
@@ -134,6 +136,7 @@ def _local_options() -> dict[str, str]:
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.ui.enabled": "false",
+        "spark.python.daemon.module": "lexcomp.spark.daemon",
         "spark.sql.shuffle.partitions": str(2 * cores()),
         "spark.sql.codegen.wholeStage": "false",
         "spark.sql.artifact.isolation.enabled": "false",

@@ -25,6 +25,12 @@ def stored(store: Store) -> pa.Table:
     return _read(store.path(name)) if name else SCHEMA.empty_table()
 
 
+def save(store: Store, new: pa.Table) -> str:
+    name = f"{store.run}/tombstones.parquet"
+    parquet.write(store.path(name), pa.concat_tables([stored(store), new]))
+    return name
+
+
 @lru_cache(maxsize=1)  # safe, as data files never change
 def _read(url: str) -> pa.Table:
     return parquet.read(url)

@@ -13,7 +13,9 @@ EMOJI = regex.compile(
     r"((?=\p{Emoji_Presentation}|\p{Emoji}\uFE0F|[0-9#*]\u20E3|(?![©®™])\p{Extended_Pictographic})\X)"
 )
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\u2066\u2067\u2068\u2069\ufeff"))
-_LIGATURES = str.maketrans({"ſ": "s", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "‐": "-", "‑": "-"})
+_RESPELT = _INVISIBLE | str.maketrans(
+    {"ſ": "s", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "‐": "-", "‑": "-"}
+)
 _LONG_VOWEL_AS_HYPHEN = regex.compile(r"(?<=[A-Za-z0-9])ー")  # as in #COVIDー19
 _NOT_WORD = regex.compile(r"[^\p{L}\p{M}\p{N}]+|\p{Variation_Selector}")
 _DIGIT = regex.compile(r"\p{N}")
@@ -23,7 +25,7 @@ _NUMBER = regex.compile(r"\p{N}+(?:st|nd|rd|th|s|[ap]m)?")
 def normalise(string: str) -> str:
     if string.isascii():
         return string
-    return _LONG_VOWEL_AS_HYPHEN.sub("-", unicodedata.normalize("NFC", string.translate(_INVISIBLE | _LIGATURES)))
+    return _LONG_VOWEL_AS_HYPHEN.sub("-", unicodedata.normalize("NFC", string.translate(_RESPELT)))
 
 
 def unescape(text: str) -> str:

@@ -51,14 +51,8 @@ def lemmatizer(language: str) -> Callable[[str], str]:
     code, lemmatize = _SIMPLEMMA_CODES.get(language, language), simplemma.Lemmatizer(cache_max_size=0).lemmatize
     if language in CAPITALISE_NOUNS:
         return lambda form: lemmatize(form, code)
-
-    def lemma(form: str) -> str:
-        # A word must have one lemma in every case, or its capitalised uses would look like a name.
-        lower = form.lower()
-        known_as_name = lemmatize(lower.capitalize(), code) if not simplemma.is_known(lower, code) else None
-        return known_as_name or lemmatize(lower, code)
-
-    return lemma
+    # A word must have one lemma in every case, or its capitalised uses would look like a name.
+    return lambda form: lemmatize(form.lower(), code)
 
 
 @cache

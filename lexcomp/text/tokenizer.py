@@ -7,6 +7,8 @@ import regex
 from lexcomp.text.languages import ANY
 
 _PLAIN = re.compile(r"([(“\"]?)([^\W\d_]+(?:-[^\W\d_]+)*)([)”\"]?[,;:.!?]?[)”\"]?)")
+_LETTER = re.compile(r"[^\W\d_]")
+_NUMBER_OR_MARK = re.compile(r"\d+(?:[.,]\d+)*|\S")
 _JOINER = regex.compile(r"(?<=\w)-(?=\w)")
 # spaCy leaves "war;the" and "peace...and" whole, and stripped of punctuation they would be new words.
 _SEPARATOR = regex.compile(r"([^\w'’·.\-\u200c\u200d]|_|\.{2,}|-{2,}|(?<=\p{L}{3})\.(?=\p{L}{2}))")
@@ -30,19 +32,19 @@ class Tokenizer:
         )
 
     def __call__(self, string: str) -> list[str]:
-        """Most strings are a word and plain punctuation, and need no rules."""
+        """Most strings are a word and plain punctuation, or have no letter, and need no rules."""
         if plain := _PLAIN.fullmatch(string):
             before, word, after = plain.groups()
             if word not in self._exceptions and word + after[:1] not in self._exceptions and len(word) > 1:
                 return [*before, word, *after]
-        return self.by_rules(string)
+        return self.by_rules(string) if _LETTER.search(string) else _NUMBER_OR_MARK.findall(string)
 
     def by_rules(self, string: str) -> list[str]:
-        joined = {at for hyphen in _JOINER.finditer(string) for at in hyphen.span()}
+        joined = {at for hyphen in _JOINER.finditer(string) for at in hyphen.span()} if "-" in string else ()
         tokens: list[str] = []
         for token in self._spacy(string):
             if token.idx in joined:
                 tokens[-1] += token.text
             elif not token.is_space:
                 tokens.append(token.text)
-        return [piece for token in tokens for piece in _SEPARATOR.split(token) if piece.strip()]
+        return [p for token in tokens for p in ([token] if token.isalpha() else _SEPARATOR.split(token)) if p.strip()]

@@ -40,7 +40,9 @@ def pairs(texts, window):
 def test_pairs(texts, window):
     first, second, weight = pairs(texts, window)
     assert len({*zip(first, second, strict=True)}) == len(first)
-    assert sp.coo_array((weight, (first, second)), (SIZE, SIZE)).toarray() == pytest.approx(np.triu(plain(texts, window)))
+    assert sp.coo_array((weight, (first, second)), (SIZE, SIZE)).toarray() == pytest.approx(
+        np.triu(plain(texts, window))
+    )
 
 
 @given(documents, documents, st.sets(st.integers(0, SIZE - 1), min_size=1), st.sets(st.integers(0, SIZE - 1)))

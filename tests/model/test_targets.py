@@ -17,7 +17,9 @@ def frequencies(units=None, total=100_000, authors=None, **series):
     counts = np.array([series[word] for word in sorted(series)])
     units = np.arange(counts.shape[1]) if units is None else np.array(units)
     authors = authors and sp.csc_array(np.array([authors[word] for word in sorted(series)]))
-    return Frequencies(np.array(sorted(series), object), units, sp.csc_array(counts), np.full(len(units), total), authors)
+    return Frequencies(
+        np.array(sorted(series), object), units, sp.csc_array(counts), np.full(len(units), total), authors
+    )
 
 
 def found(table, settings=SETTINGS):
@@ -54,7 +56,9 @@ def test_units_without_text_are_missing_not_zero():
 
 def test_dispersion_refuses_a_word_of_few_accounts():
     rising = [1] * 5 + [30] * 5
-    search = find_targets(frequencies(many=rising, few=rising, authors={"many": rising, "few": [1] * 5 + [3] * 5}), SETTINGS)
+    search = find_targets(
+        frequencies(many=rising, few=rising, authors={"many": rising, "few": [1] * 5 + [3] * 5}), SETTINGS
+    )
     assert ([target.word for target in search.targets], search.refused_for_dispersion) == (["many"], ["few"])
     assert user_ratio(np.array([[1, 0, 3, 2]]), np.array([[2, 0, 3, 8]])) == [0.5]
 

@@ -24,14 +24,17 @@ def test_partitions_parts_and_batches_change_nothing(corpus, reference, tmp_path
     table = pq.read_table(corpus)
     spark = {"spark": {"partitions": 7, "part_tokens": 20_000, "distribute": True}}
     for batch in (2, 0, 1):
-        pq.write_table(table.take([*range(batch, len(table), 3)][::-1]), tmp_path / f"{batch}.parquet", row_group_size=50)
+        pq.write_table(
+            table.take([*range(batch, len(table), 3)][::-1]), tmp_path / f"{batch}.parquet", row_group_size=50
+        )
         ingest([tmp_path / f"{batch}.parquet"], tmp_path / "store", TOKENIZED | spark)
     assert tables(tmp_path / "store") == tables(reference)
     assert_same_results(analyse(tmp_path / "store", spark).folder, reference / "results")
 
 
 @pytest.mark.parametrize(
-    "change", [{"targets": {"span": 4}}, {"space": {"window": 3}}, {"topic": {"size": 9}}, {"space": {"dimensions": 20}}]
+    "change",
+    [{"targets": {"span": 4}}, {"space": {"window": 3}}, {"topic": {"size": 9}}, {"space": {"dimensions": 20}}],
 )
 def test_other_settings_give_fresh_results_and_touch_no_data(store, reference, change):
     data, earlier = snapshot(store / "data"), pd.read_parquet(store / "results/targets.parquet")
@@ -72,13 +75,18 @@ def test_too_strict_a_setting_is_named_with_a_value_that_works(store, cli):
     assert done.code == 0 and "No word qualifies" in done.out and "targets.min_count = 50000" in done.out
     advice = json.loads((store / "results/run.json").read_text())["advice"]
     assert f"--min-count {advice['changes']['min_count']}" in done.out
-    assert len(analyse(store, {"targets": advice["changes"], "space": {"min_vocabulary": 20}}).targets) == advice["targets"]
+    assert (
+        len(analyse(store, {"targets": advice["changes"], "space": {"min_vocabulary": 20}}).targets)
+        == advice["targets"]
+    )
 
 
 def test_a_tiny_vocabulary_and_a_target_without_context(tmp_path):
     old = [f"w{i % 30} w{i * 7 % 30} w{i * i % 29} fading" for i in range(90)]
     new = [text.replace("fading", "heir") for text in old]
-    rows = [{"year": 2000 + y, "text": text} for y in range(4) for text in (old if y < 2 else [*new, *["alien other"] * 40])]
+    rows = [
+        {"year": 2000 + y, "text": text} for y in range(4) for text in (old if y < 2 else [*new, *["alien other"] * 40])
+    ]
     chosen = {"text": {"tokenized": True}, "targets": {"span": 2, "min_count": 50}, "space": {"min_vocabulary": 2}}
     ingest([write_jsonl(tmp_path / "a.jsonl", rows)], tmp_path / "store", chosen)
     results = analyse(tmp_path / "store", {})

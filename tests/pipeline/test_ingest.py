@@ -117,7 +117,9 @@ def test_a_few_rejects_are_counted_and_listed(cli, tmp_path):
 
 
 def test_preview_shows_dates_and_lemmas_and_stores_nothing(cli, tmp_path):
-    done = cli("ingest", source(tmp_path / "a.jsonl", "The cats ran", year=1850), "--preview", "--store", tmp_path / "s")
+    done = cli(
+        "ingest", source(tmp_path / "a.jsonl", "The cats ran", year=1850), "--preview", "--store", tmp_path / "s"
+    )
     assert "1850" in done.out and "cat run" in done.out and not (tmp_path / "s").exists()
 
 

@@ -78,7 +78,13 @@ def test_hourly_batches_leave_files_in_proportion_to_days(tmp_path):
 
 def test_the_full_text_and_the_first_version_count(tmp_path):
     def tweet(id, time, text, first=None):
-        return {"id": id, "created_at": time, "author_id": "7", "text": text, "edit_history_tweet_ids": [first or id, id]}
+        return {
+            "id": id,
+            "created_at": time,
+            "author_id": "7",
+            "text": text,
+            "edit_history_tweet_ids": [first or id, id],
+        }
 
     edit = tweet("102", "2020-06-02T00:10:00.000Z", "corrected words", first="101")
     cut = tweet("100", "2020-06-01T10:00:00.000Z", "a long sto…")

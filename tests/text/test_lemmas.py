@@ -19,7 +19,9 @@ from lexcomp.text.tokenizer import Tokenizer
 
 def process(*documents, dropped=None, **text):
     rows = [{"text": one} if isinstance(one, str) else one for one in documents]
-    (table,) = lemmatizer(load(text=text))(pa.Table.from_pylist(rows, DOCUMENTS), Counter() if dropped is None else dropped)
+    (table,) = lemmatizer(load(text=text))(
+        pa.Table.from_pylist(rows, DOCUMENTS), Counter() if dropped is None else dropped
+    )
     return table
 
 
@@ -94,7 +96,9 @@ def test_flags_and_offsets():
     ]
 
 
-@given(st.lists(st.lists(st.sampled_from(["cat", "of", "Dog.", "sun/moon/star", "12", "(fox)"]), max_size=6), min_size=1))
+@given(
+    st.lists(st.lists(st.sampled_from(["cat", "of", "Dog.", "sun/moon/star", "12", "(fox)"]), max_size=6), min_size=1)
+)
 def test_a_batch_gives_what_its_documents_give_alone(documents):
     texts, columns = [" ".join(strings) for strings in documents], ["lemmas", "offsets", "flags"]
     assert process(*texts).select(columns).to_pylist() == [process(t).select(columns).to_pylist()[0] for t in texts]

@@ -1,0 +1,55 @@
+"""Whole commands on the UN corpus and the tweets, each as its own process."""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import corpora
+from benchmarks.measuring import Cost, lexcomp, process, row
+
+SWEEP = ["--set=checks.min_count=200,300,400", "--set=checks.min_change=1.5,2,2.5,3"]
+
+
+def yardstick(source: Path, folder: Path) -> Cost:
+    return process(sys.executable, corpora.shared("yardstick/yardstick.py"), source, folder / "yardstick.csv")
+
+
+def compare(folder: Path, store: Path) -> None:
+    """Stops the benchmark unless the results are the yardstick's."""
+    process(
+        sys.executable, corpora.shared("yardstick/compare.py"), folder / "yardstick.csv", store / "results/targets.csv"
+    )
+
+
+def spark_start() -> Cost:
+    """A session with Spark's own defaults, and no task."""
+    builder = "SparkSession.builder.config('spark.driver.host', '127.0.0.1').config('spark.ui.enabled', False)"
+    return process(sys.executable, "-c", f"from pyspark.sql import SparkSession; {builder}.getOrCreate()")
+
+
+def main() -> None:
+    lemmas, raw = corpora.shared("data/ungdc_tokens.parquet"), corpora.shared("data/ungdc.parquet")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        store, peer, start = folder / "lemmas", yardstick(lemmas, folder), spark_start()
+        row("`run --tokenized`, UN lemmas", lexcomp("run", lemmas, "--tokenized", "--store", store), "yardstick", peer)
+        compare(folder, store)
+        script = f"import lexcomp; lexcomp.run({str(lemmas)!r}, {str(folder / 'api')!r}, settings={{'text.tokenized': True}})"
+        row("the same through `lexcomp.run`", process(sys.executable, "-c", script), "yardstick", peer)
+        submit = Path(sys.executable).with_name("spark-submit"), "--conf", "spark.driver.host=127.0.0.1", "--conf"
+        job = "spark.ui.enabled=false", "jobs/run.py", lemmas, "--tokenized", "--store", folder / "submitted"
+        row("the same through `spark-submit`", process(*submit, *job), "yardstick", peer)
+        whole = lexcomp("run", raw, "--store", folder / "raw")
+        row("`run`, raw UN text to the report", whole, "yardstick, on lemmas", peer)
+        row("`report`, as its own process", lexcomp("report", "--store", folder / "raw"), "that `run`", whole)
+        row("`explain` of a target", lexcomp("explain", "nuclear", "--store", folder / "raw"), "Spark's start", start)
+        row("`ingest` with nothing new", lexcomp("ingest", raw, "--store", folder / "raw"), "Spark's start", start)
+        tweets = corpora.shared("data/tweets_2020.parquet")
+        row("`run`, 242,000 tweets", lexcomp("run", tweets, "--config", "twitter", "--store", folder / "tweets"))
+
+        shutil.rmtree(store / "cache")
+        uncached = lexcomp("analyse", "--store", store)
+        row("`analyse` again, UN lemmas", lexcomp("analyse", "--store", store), "an uncached `analyse`", uncached)
+        for check, *more in (["null"], ["stability"], ["sweep", *SWEEP]):
+            row(f"`check {check}`", lexcomp("check", check, "--store", store, *more), "an uncached `analyse`", uncached)
