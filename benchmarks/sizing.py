@@ -2,7 +2,8 @@
 
     python -m benchmarks.sizing [--corpus FILE.parquet] [--posts FILE.parquet]
 
-Each file needs a column `text` of raw English. Without them, generated corpora are used.
+Each file needs a column `text` of raw English, and posts an `id`.
+Without them, generated corpora are used.
 """
 
 import argparse
@@ -21,9 +22,11 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+import numpy as np
 import psutil
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
+import pyarrow.parquet as pq
 
 from benchmarks import events
 from lexcomp import files, synthetic
@@ -74,20 +77,40 @@ def _metered() -> Iterator[Counter[str]]:
 
 def costs(source: Path, chosen: Layer, store: Path, log: Path) -> dict[str, float]:
     """For each million words, with the onsets left out: their cost follows the vocabulary, not the words."""
-    shuffled = sum(task.shuffled for task in events.tasks(log))
+    shuffled = _shuffled(log)
     with _metered() as found:
         ingest([source], store, chosen)
     with _metered() as analysis:
         results = analyse(store, {"spark": {"distribute": True}})
     onsets = analysis.pop("core-seconds: Onsets", 0) / max(results.run["onsets"]["with_targets"], 1)
     found.update(analysis)
-    found["MB shuffled by Spark"] = (sum(task.shuffled for task in events.tasks(log)) - shuffled) / _MB
+    found["MB shuffled by Spark"] = _shuffled(log) - shuffled
     for name in Store.open(store).manifest.files():
         kind = name.rpartition("/")[2].partition("-")[0]
         found[f"MB stored: {kind}"] += (store / name).stat().st_size / _MB
     words = _words(source)
     whole = {"million words": words, "million lemmas": results.run["store"]["lemmas"] / 1e6}
     return whole | {name: value / words for name, value in sorted(found.items())} | {"core-seconds an onset": onsets}
+
+
+def worst_shuffle(posts: Path, folder: Path, log: Path) -> dict[str, float]:
+    """Spark shuffles the ids of units whose ranges of ids overlap. With ids in no order, that is all of them."""
+    table = ds.dataset(posts).to_table()
+    ids = table["id"].take(np.random.default_rng(0).permutation(len(table)))
+    pq.write_table(table.set_column(table.schema.get_field_index("id"), "id", ids), folder / "mixed.parquet")
+    before = _shuffled(log)
+    ingest([folder / "mixed.parquet"], folder / "mixed", choose(["twitter"], {}))
+    return {"MB shuffled by Spark": (_shuffled(log) - before) / _words(posts)}
+
+
+def _shuffled(log: Path) -> float:
+    return sum(task.shuffled for task in events.tasks(log)) / _MB
+
+
+def _start(log: Path) -> None:
+    flags = [f"--conf spark.{name}={value}" for name, value in events.options(log).items()]
+    with patch.dict(os.environ, PYSPARK_SUBMIT_ARGS=" ".join([*flags, "pyspark-shell"])):
+        sessions.start()
 
 
 def _driver(store: str, floor: int) -> None:
@@ -142,15 +165,14 @@ def main() -> None:
         folder = Path(temporary)
         corpus = arguments.corpus or synthetic.write(_CORPUS, folder / "corpus.parquet", "text")
         posts = arguments.posts or synthetic.write(synthetic.feed(0.02), folder / "feed", "posts")
-        flags = [f"--conf spark.{name}={value}" for name, value in events.options(folder / "events").items()]
-        with patch.dict(os.environ, PYSPARK_SUBMIT_ARGS=" ".join([*flags, "pyspark-shell"])):
-            sessions.start()
+        _start(folder / "events")
         warm_up = synthetic.write(synthetic.small(), folder / "small.parquet", "text")  # starting is not a word's cost
         costs(warm_up, synthetic.small().layer, folder / "warm", folder / "events")
         _show("Corpus, for each million words", costs(corpus, {}, folder / "corpus", folder / "events"))
         _show(
             "Posts, for each million words", costs(posts, choose(["twitter"], {}), folder / "posts", folder / "events")
         )
+        _show("Posts with ids in no order", worst_shuffle(posts, folder, folder / "events"))
         sessions.start().stop()
         for figures in memory(folder / "corpus"):
             _show("Driver", figures)

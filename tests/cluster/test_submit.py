@@ -79,12 +79,14 @@ def test_lost_executors_and_speculation_change_nothing(site, cli, tmp_path):
 
     for command in commands(source, tmp_path / "local", tmp_path / "words"):
         assert cli(*command).code == 0
-    url, spark = "s3://lexcomp/faults", ("--set", "spark.partitions=4", "--set", "spark.part_tokens=45000")
+    url, spark = "s3://lexcomp/faults", ("--set", "spark.partitions=4", "--set", "spark.part_tokens=25000")
     steps = commands(copy(source, "s3://lexcomp/feed"), url, "s3://lexcomp/words", *spark, *DISTRIBUTE)
     eager = {"speculation.minTaskRuntime": "8s", "speculation.multiplier": 1, "speculation.quantile": 0.5}
     done = site.with_faults(*(("executors", *step) for step in steps), conf=eager).succeeded()
 
     assert done.codes == [0] * len(steps)
+    assert not leftovers(assert_same_store(url, tmp_path / "local", tmp_path))
+    assert files.read("s3://lexcomp/words/words.csv") == (tmp_path / "words" / "words.csv").read_bytes()
     lost = Counter(task.stage for task in done.tasks if task.outcome == "ExecutorLostFailure")
     assert lost.keys() == {task.stage for task in done.tasks}
     assert lost >= Counter(["Checking executors", "Checking files", "Reading", "Matching ids", "Splitting large units"])
@@ -95,8 +97,6 @@ def test_lost_executors_and_speculation_change_nothing(site, cli, tmp_path):
         "Reading",
         "Counting",
     }
-    assert not leftovers(assert_same_store(url, tmp_path / "local", tmp_path))
-    assert files.read("s3://lexcomp/words/words.csv") == (tmp_path / "words" / "words.csv").read_bytes()
 
 
 def test_a_killed_driver_and_racing_ingests_lose_nothing(site, cli, tmp_path):
