@@ -8,8 +8,6 @@ from pathlib import Path
 from benchmarks import corpora
 from benchmarks.measuring import Cost, lexcomp, process, row
 
-SWEEP = ["--set=checks.min_count=200,300,400", "--set=checks.min_change=1.5,2,2.5,3"]
-
 
 def yardstick(source: Path, folder: Path) -> Cost:
     return process(sys.executable, corpora.shared("yardstick/yardstick.py"), source, folder / "yardstick.csv")
@@ -35,8 +33,9 @@ def main() -> None:
         store, peer, start = folder / "lemmas", yardstick(lemmas, folder), spark_start()
         row("`run --tokenized`, UN lemmas", lexcomp("run", lemmas, "--tokenized", "--store", store), "yardstick", peer)
         compare(folder, store)
-        script = f"import lexcomp; lexcomp.run({str(lemmas)!r}, {str(folder / 'api')!r}, settings={{'text.tokenized': True}})"
-        row("the same through `lexcomp.run`", process(sys.executable, "-c", script), "yardstick", peer)
+        script = "import sys, lexcomp; lexcomp.run(*sys.argv[1:], settings={'text.tokenized': True})"
+        api = process(sys.executable, "-c", script, lemmas, folder / "api")
+        row("the same through `lexcomp.run`", api, "yardstick", peer)
         submit = Path(sys.executable).with_name("spark-submit"), "--conf", "spark.driver.host=127.0.0.1", "--conf"
         job = "spark.ui.enabled=false", "jobs/run.py", lemmas, "--tokenized", "--store", folder / "submitted"
         row("the same through `spark-submit`", process(*submit, *job), "yardstick", peer)
@@ -51,5 +50,5 @@ def main() -> None:
         shutil.rmtree(store / "cache")
         uncached = lexcomp("analyse", "--store", store)
         row("`analyse` again, UN lemmas", lexcomp("analyse", "--store", store), "an uncached `analyse`", uncached)
-        for check, *more in (["null"], ["stability"], ["sweep", *SWEEP]):
-            row(f"`check {check}`", lexcomp("check", check, "--store", store, *more), "an uncached `analyse`", uncached)
+        for check in ("null", "stability", "sweep"):
+            row(f"`check {check}`", lexcomp("check", check, "--store", store), "an uncached `analyse`", uncached)

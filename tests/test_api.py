@@ -61,6 +61,8 @@ def test_a_frame_is_like_a_file_of_its_name(spark, tmp_path):
     assert len(analysis.targets) == 1
     assert lexcomp.ingest(frame, store).documents == len(frame)
     dated = pd.DataFrame({"text": ["Gliders soared."]}, pd.PeriodIndex(["1908-05"], freq="M", name="date"))
+    with pytest.raises(lexcomp.InputError, match="holds another frame"):
+        lexcomp.ingest(dated, store)
     assert lexcomp.ingest(dated, store, name="more").documents == len(frame) + 1
     with pytest.warns(UserWarning, match="give it another `name`"):
         assert lexcomp.ingest(dated.assign(text="Kites soared."), store, name="more").documents == len(frame) + 1

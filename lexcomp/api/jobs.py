@@ -7,6 +7,8 @@ import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
 from lexcomp.api.analysis import Analysis
 from lexcomp.api.arguments import Config, Location, Source, Values, as_paths, chosen, is_spark_frame, listed
 from lexcomp.pipeline import analyse as analysing
@@ -18,6 +20,10 @@ from lexcomp.report.view import NoCurrentResults
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
+_SECOND_FRAME = (
+    'This store holds another frame. Pass name="frame" to replace that one, or any other name to add this one.'
+)
+
 
 def run(
     source: Source,
@@ -26,7 +32,7 @@ def run(
     config: Config = (),
     settings: Values = None,
     out: Location | None = None,
-    name: str = "frame",
+    name: str | None = None,
     session: SparkSession | None = None,
 ) -> Analysis:
     """Ingest, analyse and write the report, as `lexcomp run` does.
@@ -44,18 +50,21 @@ def ingest(
     *,
     config: Config = (),
     settings: Values = None,
-    name: str = "frame",
+    name: str | None = None,
     session: SparkSession | None = None,
 ) -> ingesting.Ingested:
     """Add documents from paths, a pandas frame or a Spark frame, and return the counts.
 
     A frame is like a file called `name`: a different frame of that name replaces its documents. Posts are only added.
+    A frame without a name never replaces another.
     """
     layer = chosen(config, settings)
-    with as_paths(source, store, name) as paths:
-        done = ingesting.ingest(paths, store, layer, session=_session(source, session))
+    is_frame = isinstance(source, pd.DataFrame) or is_spark_frame(source)
+    refusal = _SECOND_FRAME if is_frame and not name else None
+    with as_paths(source, store, name or "frame") as paths:
+        done = ingesting.ingest(paths, store, layer, refusal=refusal, session=_session(source, session))
     problems = [f"{url} has changed, so its earlier documents were replaced." for url in done.files_replaced[:3]]
-    if problems and done.files_replaced[0].endswith(f"/_frames/{name}.parquet"):
+    if problems and is_frame:
         problems = [f"This frame replaced the earlier one called {name!r}. To add a frame, give it another `name`."]
     problems += list(done.files_failed.values())[:3]
     if done.rejected:

@@ -65,11 +65,12 @@ def show_ingested(done: Ingested, store: str) -> None:
         say(f"Read {counted(done.documents_read, 'document')} from {counted(done.files_read, 'file')}.")
     elif not done.committed:
         say("Nothing new.")
+    passed_over = [f"{url} ({why})" for url, why in done.files_passed_over.items()]
     details = {
         f"{counted(done.files_unchanged, 'file')} had been read before": done.files_read and done.files_unchanged,
         f"changed, and replaced their earlier documents: {some(done.files_replaced)}": done.files_replaced,
         f"same content as a file already read, so not counted again: {some(done.files_copied)}": done.files_copied,
-        f"passed over: {some([f'{url} ({why})' for url, why in done.files_passed_over.items()], 3)}": done.files_passed_over,
+        f"passed over: {some(passed_over, 3)}": passed_over,
         f"dropped: {', '.join(f'{count:,} {reason}' for reason, count in done.dropped.items())}": done.dropped,
         f"{counted(done.duplicates_added, 'duplicate')} not counted": done.duplicates_added > 0,
         f"{counted(done.repeats, 'post')} held already, or deleted": done.repeats > 0,

@@ -38,9 +38,8 @@ def _show_file(file: File, settings: Settings) -> None:
             for table in lemmatizer(settings)(batch.documents.slice(0, _DOCUMENTS), Counter()):
                 for row in table.select(["unit", "id", "lemmas"]).to_pylist():
                     lemmas = " ".join(row["lemmas"][:_LEMMAS]) + (" ..." if len(row["lemmas"]) > _LEMMAS else "")
-                    say(
-                        f"  {units.label(row['unit'], settings.text.unit)}  {row['id'] or ''}\n    {lemmas or '(no lemmas)'}"
-                    )
+                    say(f"  {units.label(row['unit'], settings.text.unit)}  {row['id'] or ''}")
+                    say(f"    {lemmas or '(no lemmas)'}")
             for reason, count in batch.dropped.items():
                 say(f"  dropped so far: {count:,} {reason}")
             for reject in batch.rejects[:_DOCUMENTS]:

@@ -67,7 +67,8 @@ def count_distinct(ids: np.ndarray, owners: np.ndarray, size: int) -> np.ndarray
     """For each word, the number of distinct owners (documents or authors) among its occurrences."""
     shift = int(owners.max(initial=0)).bit_length()
     kind = np.uint32 if shift + size.bit_length() <= 32 else np.uint64
-    keys = ids.astype(kind) << shift
+    keys: np.ndarray = ids.astype(kind)
+    keys <<= shift
     keys |= owners.astype(kind)
     keys.sort()
     return np.bincount((keys.take(runs(keys)) >> shift).astype(np.intp), minlength=size)

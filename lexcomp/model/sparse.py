@@ -15,12 +15,13 @@ from lexcomp.model.cooccurrence import Pairs
 BLOCK = 8  # vectors multiplied at once: one SIMD register of float32
 
 _compiled = numba.njit(nogil=True, cache=True)
+_instructions: Any = intrinsic  # callers leave out the first argument
 
 
 def symmetric(pairs: Pairs, index: np.ndarray, size: int) -> sp.csr_array:
     """The full float32 matrix of some pairs. `index` gives each of their words its row, or -1 to leave it out."""
     first, second, index = (_read_only(array, np.int32) for array in (pairs.first, pairs.second, index))
-    return _csr(*_symmetric(first, second, _read_only(pairs.weight, np.int64), index, size), (size, size))
+    return _csr(_symmetric(first, second, _read_only(pairs.weight, np.int64), index, size), (size, size))
 
 
 def add(matrices: Sequence[sp.csr_array], rows: np.ndarray, columns: np.ndarray) -> sp.csr_array:
@@ -34,7 +35,7 @@ def add(matrices: Sequence[sp.csr_array], rows: np.ndarray, columns: np.ndarray)
     ]
     addresses = np.array([[array.ctypes.data for array in three] for three in arrays])
     found = _add(addresses, _read_only(rows, np.int64), index, min(most, len(rows) * len(columns)))
-    return _csr(*found, (len(rows), len(columns)))
+    return _csr(found, (len(rows), len(columns)))
 
 
 def total(matrices: Sequence[sp.csr_array], inside: np.ndarray) -> float:
@@ -58,12 +59,13 @@ def compile_loops() -> None:
 
 def _read_only(array: np.ndarray, kind: type) -> np.ndarray:
     """One type for Numba, whether or not the array is Arrow's, so that a loop is compiled once."""
-    view = np.ascontiguousarray(array, kind).view()
+    view: np.ndarray = np.ascontiguousarray(array, kind).view()
     view.flags.writeable = False
     return view
 
 
-def _csr(data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, shape: tuple[int, int]) -> sp.csr_array:
+def _csr(arrays: Any, shape: tuple[int, int]) -> sp.csr_array:
+    data, indices, indptr = arrays
     return sp.csr_array((data, indices, indptr.astype(np.int32) if indptr[-1] < 2**31 else indptr), shape=shape)
 
 
@@ -88,7 +90,7 @@ def _symmetric(first: Any, second: Any, weight: Any, index: Any, size: int) -> A
     return data, indices, ends[:-1]
 
 
-@intrinsic
+@_instructions
 def _pointer(typing: Any, address: Any) -> Any:
     return numba.types.voidptr(address), lambda _, builder, __, args: builder.inttoptr(args[0], cgutils.voidptr_t)
 
@@ -107,8 +109,8 @@ def _add(addresses: Any, rows: Any, index: Any, most: int) -> Any:
         for m in range(len(addresses)):
             bounds = numba.carray(_pointer(addresses[m, 0]), rows[i] + 2, np.int64)
             start, stop = np.uint64(bounds[rows[i]]), np.uint64(bounds[rows[i] + 1])
-            columns = numba.carray(_pointer(addresses[m, 1]), stop, np.uint32)
-            values = numba.carray(_pointer(addresses[m, 2]), stop, np.float32)
+            columns = numba.carray(_pointer(addresses[m, 1]), int(stop), np.uint32)
+            values = numba.carray(_pointer(addresses[m, 2]), int(stop), np.float32)
             for k in range(start, stop):  # written without branches, which would be mispredicted
                 column = columns[k]
                 so_far = sums[column]
@@ -124,7 +126,7 @@ def _add(addresses: Any, rows: Any, index: Any, most: int) -> Any:
     return data[:filled], indices[:filled], indptr
 
 
-@intrinsic
+@_instructions
 def _add_scaled(typing: Any, sums: Any, slot: Any, scale: Any, block: Any, row: Any) -> Any:
     """`sums[slot] += scale * block[row]` as one vector instruction, which Numba doesn't find by itself."""
 
@@ -171,7 +173,7 @@ def _multiply(indptr: Any, indices: Any, data: Any, block: Any) -> Any:
     return product
 
 
-@intrinsic
+@_instructions
 def _on_stack(typing: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         memory = cgutils.alloca_once(builder, ir.ArrayType(ir.FloatType(), 4 * BLOCK))

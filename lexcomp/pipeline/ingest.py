@@ -52,17 +52,21 @@ def ingest(
     chosen: Layer,
     *,
     rebuild: bool = False,
+    refusal: str | None = None,
     session: SparkSession | None = None,
     meanwhile: Callable[[], None] = lambda: None,
 ) -> Ingested:
-    """`meanwhile` is work for the driver while Spark starts."""
-    return attempt(store, partial(_ingest, locations, chosen, rebuild, session, meanwhile), create=bool(locations))
+    """With a `refusal`, that message is raised instead of replacing documents. `meanwhile` runs while Spark starts."""
+    return attempt(
+        store, partial(_ingest, locations, chosen, rebuild, refusal, session, meanwhile), create=bool(locations)
+    )
 
 
 def _ingest(
     locations: Sequence[str | os.PathLike[str]],
     chosen: Layer,
     rebuild: bool,
+    refusal: str | None,
     session: SparkSession | None,
     meanwhile: Callable[[], None],
     store: Store,
@@ -88,6 +92,8 @@ def _ingest(
             cluster.warm_up()  # a small source is checked first, so that a mistake shows at once
         probes = sources.probe(new, store, settings, cluster)
         changes = sources.changes(new, stamps, probes, known, settings.text.posts)
+        if changes.retired and refusal:
+            raise InputError(refusal)
         if changes.reads:
             cluster.warm_up()
             meanwhile()

@@ -67,7 +67,7 @@ class Study:
             by_onset[target.spans].append(self.frequencies.find(target.word))
         floor = self.settings.min_vocabulary
         return [
-            Question(spans, np.sort(rows), np.flatnonzero(self.frequencies.count(spans.both) >= floor))
+            Question(spans, np.sort(np.array(rows)), np.flatnonzero(self.frequencies.count(spans.both) >= floor))
             for spans, rows in sorted(by_onset.items())
         ]
 
@@ -115,7 +115,8 @@ class Study:
 
         def one(index: int) -> R:
             spans = questions[index].spans
-            return function(index, Onset(self.frequencies, spans, *matrices.around(spans), self.settings))
+            t1, t2 = matrices.around(spans)
+            return function(index, Onset(self.frequencies, spans, t1, t2, self.settings))
 
         found = []
         with threadpool_limits(1), progress.stage("Onsets", len(questions)) as update:

@@ -20,11 +20,12 @@ from lexcomp.store.commits import Store
 from lexcomp.store.ledger import Source
 
 if TYPE_CHECKING:
-    from lexcomp.readers.contract import Split
+    from lexcomp.readers.contract import Reject, Split
 
     Location = str | os.PathLike[str]
 
 _DRIVER_BYTES = 16 << 30, 1 << 30  # the most, local and remote, that the driver hashes by itself
+_BLOCK = 8 << 20
 _STORE_FOLDERS = ("manifests", "data", "cache", "results", "phrases.csv")
 
 
@@ -54,12 +55,12 @@ def find(
     sources: Sequence[Location], settings: Settings, store: str = "", seen: Callable[[File], bool] = lambda _: False
 ) -> tuple[list[Found], dict[str, str]]:
     """The files to read, each once; and those passed over, with the reason. A file `seen` before needs no judging."""
-    found, passed = {}, {}
+    found, passed = dict[str, Found](), dict[str, str]()
     own = tuple(f"{store}/{name}" for name in _STORE_FOLDERS) if store else ()
     for source in sources:
         listed = [file for file in files.find(source) if not file.url.startswith(own)]
         named = len(listed) == 1 and listed[0].url == files.absolute(source)
-        selected, others = listed, []
+        selected, others = listed, list[tuple[File, str]]()
         if not named and not all(map(seen, listed)):
             from lexcomp.readers import select
 
@@ -80,16 +81,16 @@ class Stamps:
         self._settings, self._salt = settings, salt
         self._reading = settings.source.model_dump_json(exclude_defaults=True)
         if settings.source.metadata:
-            if not files.stat(settings.source.metadata):
+            if not (table := files.stat(settings.source.metadata)):
                 raise InputError(f"source.metadata: {settings.source.metadata}: no such file.")
-            self._reading += _content(settings.source.metadata)
+            self._reading += _content(table)
 
     def __call__(self, file: File) -> Source:
         reading = self._reading
         if ".conll" in file.url:
             from lexcomp.readers import sidecar
 
-            reading += _content(table.url) if (table := sidecar(file)) else ""
+            reading += _content(table) if (table := sidecar(file)) else ""
         return Source(self.path(file), file.size, file.modified, _hash(reading))
 
     def path(self, file: File) -> str:
@@ -118,7 +119,7 @@ def _probe(settings: Settings, split_bytes: int, group: list[Found]) -> list[Pro
     found = []
     for file, _ in group:
         try:
-            found.append(Probe(readers.plan(file, settings, split_bytes=split_bytes), _content(file.url)))
+            found.append(Probe(readers.plan(file, settings, split_bytes=split_bytes), _content(file)))
         except (InputError, OSError) as error:
             if not settings.text.posts:
                 raise
@@ -162,11 +163,24 @@ def changes(
     return result
 
 
-def _content(url: str) -> str:
+def too_many_rejects(source: str, rejects: list[Reject], records: int, settings: Settings) -> str | None:
+    """Why a source is refused, if more of its records are unreadable than the settings allow."""
+    if len(rejects) <= (limit := settings.source.max_rejected) * records:
+        return None
+    first = min(rejects)
+    file = "" if first.file == files.absolute(source) else f"{first.file}, "
+    return (
+        f"{source}: {len(rejects):,} of {records:,} records can't be read, over the {limit * 100:g}% that "
+        f"source.max_rejected allows. The first, {file}line {first.line}: {first.reason.rstrip('.')}."
+    )
+
+
+def _content(file: File) -> str:
+    """A hash of the bytes that were listed. What a growing file has gained since must look new to the next run."""
     digest = xxhash.xxh3_128()
-    with files.open_file(url) as stream:
-        while block := stream.read(8 << 20):
-            digest.update(block)
+    with files.open_file(file.url) as stream:
+        for start in range(0, file.size, _BLOCK):
+            digest.update(stream.read(min(_BLOCK, file.size - start)))
     return digest.hexdigest()
 
 

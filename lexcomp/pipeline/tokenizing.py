@@ -36,6 +36,11 @@ class Tally:
     deleted_authors: list[int] = field(default_factory=list)
     error: str | None = None
 
+    @property
+    def records(self) -> int:
+        dropped = sum(count for reason, count in self.dropped.items() if not reason.startswith("token"))
+        return self.documents + dropped + len(self.rejects) + len(self.deleted_posts) + len(self.deleted_authors)
+
     def add(self, other: Tally) -> None:
         self.documents += other.documents
         self.dropped += other.dropped

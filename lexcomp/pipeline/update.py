@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ import pyarrow as pa
 from lexcomp import files
 from lexcomp.errors import InputError
 from lexcomp.pipeline import recipes
+from lexcomp.pipeline.accounting import account
 from lexcomp.pipeline.consolidating import Consolidating
 from lexcomp.pipeline.sources import Changes
 from lexcomp.pipeline.tokenizing import Staged, Tally, Tokenizing
@@ -51,7 +52,7 @@ class Update:
                 )
         recipes.merges(self.settings)  # a circular table is refused before any work
         staged = self._tokenize(changes, rebuild)
-        tallies = self._account(changes, staged)
+        tallies = account(changes, staged, self.settings, self.result)
         chunks = [chunk for one in staged for chunk in one.chunks]
         if not old.version and not any(tally.documents for tally in tallies.values()):
             if not posts:
@@ -59,7 +60,8 @@ class Update:
                 raise InputError(f"The sources hold no documents{f' (dropped: {why})' if why else ''}.")
             if not tallies:
                 return self.store
-        if not (rebuild or changes.ledger != ledger.sources(self.store) or remembered != old.settings or self._refresh):
+        asked = rebuild or self.settings.phrases.refresh or remembered != old.settings
+        if not asked and changes.ledger == ledger.sources(self.store):
             return self.store
 
         withdrawn = [*changes.retired, *(changes.reads.keys() - tallies.keys())]
@@ -71,10 +73,6 @@ class Update:
         touched = {unit for source in changes.retired.values() for unit in source.units}
         stones = tombstones.tombstones(deleted_posts, deleted_authors)
         return self.commit(replace(manifest, parts=[]) if rebuild else manifest, stones, chunks, touched, withdrawn)
-
-    @property
-    def _refresh(self) -> bool:
-        return self.settings.phrases.refresh
 
     @property
     def pseudonyms(self) -> Pseudonyms:
@@ -136,47 +134,6 @@ class Update:
             work = share_out(splits, sizes, self.cluster.tasks_for(sum(sizes), _TASK_BYTES))
             staged += self.cluster.map("Reading", stage.read, work, self.store.scratch)
         return staged
-
-    def _account(self, changes: Changes, staged: list[Staged]) -> dict[int, Tally]:
-        """The tallies of the files that are taken. A bad corpus file stops the run; a bad file of posts is left out."""
-        posts, result = self.settings.text.posts, self.result
-        tallies = {id: Tally() for id in changes.reads}
-        for id, tally in (item for one in staged for item in one.tallies.items()):
-            tallies[id].add(tally)
-        by_source: dict[str, Tally] = defaultdict(Tally)
-        for id, (found, _) in changes.reads.items():
-            by_source[found.file.url if posts else found.source].add(tallies[id])
-        errors = {name: tally.error or self._too_many_rejects(name, tally) for name, tally in by_source.items()}
-        if not posts and any(errors.values()):
-            raise InputError(f"{next(filter(None, errors.values()))} Nothing was added.")
-        failed = {id: found.file.url for id, (found, _) in changes.reads.items() if errors.get(found.file.url)}
-        for path, source in changes.ledger.items():
-            if url := failed.get(source.id):
-                changes.ledger[path] = source._replace(error=str(errors[url]).replace(url, "{file}"))
-            elif source.id in tallies:
-                changes.ledger[path] = source._replace(units=tuple(sorted(tallies[source.id].units)), error=None)
-        tallies, total = {id: tally for id, tally in tallies.items() if id not in failed}, Tally()
-        for tally in tallies.values():
-            total.add(tally)
-        result.files_failed |= changes.failed | {url: str(errors[url]) for url in failed.values()}
-        result.files_read, result.files_copied = len(tallies), changes.copies
-        result.files_replaced = sorted(source.path for source in changes.retired.values())
-        result.documents_read, result.rejected = total.documents, len(total.rejects)
-        result.dropped = dict(sum((one.dropped for one in staged), Counter(total.dropped)).most_common())
-        result.first_rejects = [f"{r.file}, line {r.line}: {r.reason}" for r in total.rejects[:3]]
-        return tallies
-
-    def _too_many_rejects(self, name: str, tally: Tally) -> str | None:
-        dropped = sum(count for reason, count in tally.dropped.items() if not reason.startswith("token"))
-        records = tally.documents + dropped + len(tally.rejects) + len(tally.deleted_posts) + len(tally.deleted_authors)
-        if len(tally.rejects) <= (limit := self.settings.source.max_rejected) * records:
-            return None
-        first = tally.rejects[0]
-        return (
-            f"{name}: {len(tally.rejects):,} of {records:,} records can't be read, over the {limit * 100:g}% that "
-            f"source.max_rejected allows. The first, {'' if first.file == files.absolute(name) else f'{first.file}, '}"
-            f"line {first.line}: {first.reason.rstrip('.')}."
-        )
 
     def _records(self, changes: Changes, tallies: dict[int, Tally]) -> dict[str, str]:
         """The manifest's tables, with the new ledger and rejects."""

@@ -67,7 +67,7 @@ def _config(name: str) -> dict[str, Any]:
         tree = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{name} is not valid TOML: {error}.") from None
-    chosen = {}
+    chosen: dict[str, Any] = {}
     for section, content in tree.items():
         chosen |= {f"{section}.{k}": v for k, v in content.items()} if isinstance(content, dict) else {section: content}
     own_tagset = {"source.tagset"} if str(chosen.get("source.tagset")).endswith(".toml") else set()

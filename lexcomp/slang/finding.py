@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import textwrap
 import uuid
-from collections import Counter
 from collections.abc import Iterable
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -14,6 +14,7 @@ import pandas as pd
 from lexcomp import files, readers
 from lexcomp.errors import InputError, suggest
 from lexcomp.pipeline.sources import find as find_files
+from lexcomp.pipeline.sources import too_many_rejects
 from lexcomp.readers.contract import Reject, Split
 from lexcomp.settings import Settings
 from lexcomp.slang import counting, excerpts, general, page, results, retrieval, scores, shift
@@ -122,14 +123,10 @@ def _plan(sources: list[Location], out: str, settings: Settings, notes: list[str
 
 
 def _refuse_damaged(account: counting.Account, settings: Settings) -> None:
-    for file, rejected in Counter(reject.file for reject in account.rejects).items():
-        records = next((n for url, n in account.records.items() if url == file), None) or account.records.total()
-        if rejected > settings.source.max_rejected * records:
-            first = min(reject for reject in account.rejects if reject.file == file)
-            raise InputError(
-                f"{file}, line {first.line}: {first.reason}. {rejected:,} of {records:,} records can't be read. "
-                "Mend them, or raise source.max_rejected."
-            )
+    for file, grouped in groupby(sorted(account.rejects), lambda reject: reject.file):
+        records = account.records[file] or account.records.total()  # a zip's members aren't counted apart
+        if message := too_many_rejects(file, list(grouped), records, settings):
+            raise InputError(message)
 
 
 def _ranked(communities: list[str], settings: Settings) -> list[str]:

@@ -170,7 +170,7 @@ def is_connect(session: SparkSession) -> bool:
 
 
 def is_local(session: SparkSession) -> bool:
-    return not is_connect(session) and session.sparkContext.master.startswith("local")
+    return not is_connect(session) and str(session.sparkContext.master).startswith("local")
 
 
 def slots(session: SparkSession) -> int:

@@ -74,6 +74,8 @@ class Store:
 
     def collect_garbage(self) -> None:
         """Delete what was meant for this version or an earlier one, and isn't part of this one."""
+        if not self.is_newest():  # it could be the manifest of a run that lost its race
+            return
         live, version = {os.path.normpath(self.path(name)) for name in self.manifest.files()}, self.manifest.version
         data = ((file.url, _DATA.search(file.url)) for file in files.walk(self.path("data")))
         files.delete(url for url, aim in data if aim and int(aim[1]) <= version and os.path.normpath(url) not in live)

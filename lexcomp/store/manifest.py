@@ -58,6 +58,7 @@ class Manifest:
             written_by = fields.pop("lexcomp")
             if fields.pop("format") > FORMAT:
                 raise InputError(f"{url} was written by lexcomp {written_by}, in a newer format. Upgrade lexcomp.")
-            return cls(**fields | {"parts": [Part(**part) for part in fields["parts"]]})
+            fields["parts"] = [Part(**part) for part in fields["parts"]]
+            return cls(**fields)
         except (ValueError, KeyError, TypeError, AttributeError):
             raise InputError(f"{url} is damaged: it is not a lexcomp manifest. Restore it from a backup.") from None

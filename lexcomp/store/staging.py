@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import uuid
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -54,7 +55,7 @@ class Stager:
             order = np.argsort(keys, kind="stable")
             table, keys = table.take(order), keys[order]
         edges = [*runs(keys).tolist(), len(keys)]
-        for first, last in zip(edges, edges[1:], strict=False):
+        for first, last in pairwise(edges):
             chunk, start = documents.combine([table.slice(first, last - first)]), self._buffer.tell()
             with pa.ipc.new_stream(self._buffer, chunk.schema) as writer:
                 writer.write_table(chunk)

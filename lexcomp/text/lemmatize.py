@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from itertools import chain
+from operator import itemgetter
 
 import numpy as np
 import pyarrow as pa
@@ -94,14 +95,14 @@ def _as_given(strings: pa.Array, ids: np.ndarray, bounds: np.ndarray) -> Lemmas:
 
 def _gather(entries: list[Entry], ids: np.ndarray, bounds: np.ndarray) -> Lemmas:
     """Replace each string of a stream by the lemmas of its entry."""
-    lemmas, flags, endings = zip(*entries, strict=True) if entries else ((), (), ())
+    lemmas, flags, endings = (list(map(itemgetter(field), entries)) for field in range(3))
     sizes = np.fromiter(map(len, lemmas), np.int32, len(entries))
     words = pa.array(list(chain.from_iterable(lemmas)), pa.string()).dictionary_encode()
-    own_flags, endings = np.fromiter(chain.from_iterable(flags), np.uint8), np.array(endings, np.uint8)
+    own_flags, ends = np.fromiter(chain.from_iterable(flags), np.uint8), np.array(endings, np.uint8)
 
     positions = np.flatnonzero((sizes > 0).take(ids))
     strings = ids.take(positions)
-    before = endings.take(ids.take(positions - 1)) | np.uint8(CAPITAL)
+    before = ends.take(ids.take(positions - 1)) | np.uint8(CAPITAL)
     starts = np.searchsorted(positions, bounds)
     opens = starts[starts < len(positions)]
     before[opens[positions[opens] == bounds[: len(opens)]]] = CAPITAL
@@ -115,8 +116,8 @@ def _gather(entries: list[Entry], ids: np.ndarray, bounds: np.ndarray) -> Lemmas
         pieces, positions = np.insert(pieces, at + 1, pieces[at] + nth), np.insert(positions, at + 1, positions[at])
         before, starts = np.insert(before, at + 1, 0xFF), np.searchsorted(positions, bounds)
     found = own_flags.take(pieces) & before
-    if (endings & IS_HOLE).any():
-        after = np.searchsorted(positions, np.flatnonzero((endings & IS_HOLE > 0).take(ids)))
+    if (ends & IS_HOLE).any():
+        after = np.searchsorted(positions, np.flatnonzero((ends & IS_HOLE > 0).take(ids)))
         found[after[after < len(found)]] |= AFTER_HOLE
     offsets = positions - np.repeat(bounds[:-1], np.diff(starts))
     return Lemmas(words.dictionary, words.indices.to_numpy().take(pieces), starts.astype(np.int64), found, offsets)

@@ -68,7 +68,7 @@ class Lexicon:
         if not self._text.posts:
             string = cleaning.LINK.sub("", string) if "/" in string or "w." in string else string
         elif not string.isascii():
-            found = []
+            found: list[tuple[str, str]] = []
             for index, piece in enumerate(cleaning.EMOJI.split(string)):
                 found += [(piece, cleaning.one_form(piece))] if index % 2 else self._words(piece)
             return found

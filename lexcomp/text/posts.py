@@ -1,5 +1,7 @@
 """Cleaning the strings of posts, and the key by which two posts have the same text."""
 
+from itertools import pairwise
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -24,6 +26,5 @@ def text_keys(strings: pa.Array, ids: np.ndarray, bounds: np.ndarray) -> pa.Arra
     present = np.flatnonzero(pc.not_equal(strings, "").to_numpy(False).take(ids))
     starts = np.searchsorted(present, bounds)
     data = hashes.take(distinct.indices.to_numpy()).take(ids.take(present)).data
-    edges = starts.tolist()
-    keys = (xxhash.xxh3_64_intdigest(data[start:stop]) for start, stop in zip(edges, edges[1:], strict=False))
+    keys = (xxhash.xxh3_64_intdigest(data[start:stop]) for start, stop in pairwise(starts.tolist()))
     return pa.array(np.fromiter(keys, np.uint64, len(bounds) - 1).view(np.int64))

@@ -6,6 +6,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
+from lexcomp import files
 from lexcomp.pipeline.analyse import analyse
 from lexcomp.pipeline.ingest import ingest
 from lexcomp.store.commits import Store
@@ -109,6 +110,21 @@ def test_a_growing_file_and_a_bad_one(cli, tmp_path):
     write_jsonl(tmp_path / "in/bad.jsonl", [post(9, 0, "mended")])
     assert cli("ingest", tmp_path / "in", "--store", store).code == 0
     assert counts(store)["mended"] == 1
+
+
+def test_posts_appended_during_a_run_are_read_by_the_next(tmp_path, monkeypatch):
+    path, find = write_jsonl(tmp_path / "stream.jsonl", [post(1, 0, "early")]), files.find
+
+    def find_then_grow(source):
+        found = find(source)
+        write_jsonl(path, [post(1, 0, "early"), post(2, 0, "late")])
+        return found
+
+    with monkeypatch.context() as patched:
+        patched.setattr(files, "find", find_then_grow)
+        ingest([path], tmp_path / "store", POSTS)
+    ingest([path], tmp_path / "store", {})
+    assert counts(tmp_path / "store") == {"early": 1, "late": 1}
 
 
 def test_forgotten_posts_leave_the_disk_and_stay_out(cli, tmp_path):
