@@ -91,7 +91,7 @@ def test_no_candidate_is_no_error_and_every_record_is_counted(cli, tmp_path):
     arguments = "slang", tmp_path / "RC.jsonl", "--out", tmp_path / "out"
     refused = cli(*arguments)
     assert refused.code == 2
-    assert "RC.jsonl, line 2" in refused.err
+    assert "RC.jsonl: 1 of 4 records" in refused.err and "line 2" in refused.err
     done = cli(*arguments, "--set", "source.max_rejected=0.5")
     assert done.code == 0
     assert "No word occurs 5 times" in done.out
