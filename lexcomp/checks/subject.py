@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from lexcomp.errors import InputError
+from lexcomp.lazy import lazy
 from lexcomp.model.frequencies import Spans
 from lexcomp.model.targets import Target
 from lexcomp.pipeline.onsets import Study
@@ -56,7 +56,7 @@ class Subject:
         if (read_run(self.results.folder) or {}).get("inputs") != self.results.run["inputs"]:
             raise InputError(f"{self.results.folder} was rewritten while the check ran. Run the check again.")
 
-    @cached_property
+    @lazy
     def corpus(self) -> Corpus:
         return Corpus.read(parts_for(self.store, self.settings, self.workers), self.settings)
 

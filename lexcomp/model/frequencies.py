@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
+
+from lexcomp.lazy import lazy
 
 
 class Spans(NamedTuple):
@@ -54,7 +55,7 @@ class Frequencies:
         row = int(np.searchsorted(self.words, word))
         return row if row < len(self.words) and self.words[row] == word else None
 
-    @cached_property
+    @lazy
     def overall(self) -> np.ndarray:
         return self.counts.sum(axis=1)
 
@@ -105,11 +106,11 @@ class Frequencies:
         columns = self.columns(span)
         return slice(self.counts.indptr[columns.start], self.counts.indptr[columns.stop])
 
-    @cached_property
+    @lazy
     def _by_word(self) -> sp.csr_array:
         return self.counts.tocsr()
 
-    @cached_property
+    @lazy
     def _authors_by_word(self) -> sp.csr_array:
         assert self.authors is not None
         return self.authors.tocsr()
@@ -130,14 +131,14 @@ class Change:
         self.count1, self.count2 = frequencies.count(spans.t1), frequencies.count(spans.t2)
         self.tokens1, self.tokens2 = frequencies.tokens(spans.t1), frequencies.tokens(spans.t2)
 
-    @cached_property
+    @lazy
     def log(self) -> np.ndarray:
         return log_change(self.count1, self.count2, self.tokens1, self.tokens2)
 
-    @cached_property
+    @lazy
     def pmw1(self) -> np.ndarray:
         return self.count1 / self.tokens1 * 1e6
 
-    @cached_property
+    @lazy
     def pmw(self) -> np.ndarray:
         return self.count2 / self.tokens2 * 1e6 - self.pmw1

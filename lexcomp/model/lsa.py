@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
 
+from lexcomp.lazy import lazy
 from lexcomp.model import sparse
 from lexcomp.model.ppmi import ppmi
 from lexcomp.model.svd import truncated_svd
@@ -21,7 +21,7 @@ class Span:
         self.vocabulary = np.flatnonzero(self.inside)
         self.shares = count / max(count[self.inside].sum(), 1)
 
-    @cached_property
+    @lazy
     def mass(self) -> float:
         return sparse.total(self.matrices, self.inside)
 

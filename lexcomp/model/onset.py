@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
+from lexcomp.lazy import lazy
 from lexcomp.model import variants
 from lexcomp.model.advection import Topic, advection, find_topic
 from lexcomp.model.equalization import equalize, min_edit_distance
@@ -43,23 +43,23 @@ class Onset:
     matrices2: Sequence[sp.csr_array]
     settings: Settings
 
-    @cached_property
+    @lazy
     def change(self) -> Change:
         return Change(self.frequencies, self.spans)
 
-    @cached_property
+    @lazy
     def t1(self) -> Span:
         return Span(self.matrices1, self.change.count1, self.settings.min_vocabulary)
 
-    @cached_property
+    @lazy
     def t2(self) -> Span:
         return Span(self.matrices2, self.change.count2, self.settings.min_vocabulary)
 
-    @cached_property
+    @lazy
     def space(self) -> Space:
         return Space.of(self.t1, self.settings.space.dimensions)
 
-    @cached_property
+    @lazy
     def widespread(self) -> np.ndarray:
         """Which words of the space occur in enough units of `t1` to be neighbours."""
         return self.frequencies.spread(self.spans.t1)[self.space.vocabulary] >= self.settings.space.min_spread
@@ -172,7 +172,7 @@ class Onset:
         close = [i for i in np.argsort(-similarity, kind="stable")[:_MOST_RARE] if similarity[i] >= max(least, 1e-6)]
         return [(words[i], similarity[i], "rare") for i in close if words[i] != target]
 
-    @cached_property
+    @lazy
     def _rare_fallers(self) -> tuple[np.ndarray, np.ndarray]:
         words = np.flatnonzero(_rare(self.change, self.settings.min_vocabulary))
         return words, self.space.fold_in(self.t1.rows(words, self.space.vocabulary))

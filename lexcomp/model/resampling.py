@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 
+from lexcomp.lazy import lazy
 from lexcomp.model.cooccurrence import contexts, masses, padded
 from lexcomp.model.equalization import equalize
 from lexcomp.model.frequencies import log_change
@@ -113,7 +113,7 @@ class Resamples:
         words = words[words != target]
         return words, by_word[words] @ self.draw(keys).astype(float)
 
-    @cached_property
+    @lazy
     def _wide(self) -> tuple[np.ndarray, np.ndarray]:
         """The topics' vocabulary, and `T T / N` in each resample, where `N` is taken to grow with `T`."""
         change, settings = self.onset.change, self.onset.settings
@@ -122,7 +122,7 @@ class Resamples:
         mass = sum(masses(sample.stream, inside[None], settings.topic.window)[0] for sample in self.samples)
         return inside[:-1], (inside @ self.count1 + inside @ self.count2) * count[inside[:-1]].sum() / (mass or 1)
 
-    @cached_property
+    @lazy
     def _narrow(self) -> np.ndarray:
         t2 = self.onset.t2
         return t2.inside @ self.count2[:-1] * t2.count[t2.inside].sum() / (t2.mass or 1)
@@ -148,7 +148,7 @@ class Resamples:
         weights = _ppmi(rows * self._narrow, self.count2[target] * self.count2[words])
         return weights.T.astype(np.float32) @ onset.space.basis[np.searchsorted(onset.space.vocabulary, words)]
 
-    @cached_property
+    @lazy
     def _neighbours(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """Possible neighbours, their vectors, and their pmw in `t1` and its change, (resamples, neighbours)."""
         space, widespread = self.onset.space, self.onset.widespread

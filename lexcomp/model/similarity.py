@@ -1,12 +1,12 @@
 """The three measures of similarity that the paper compares: LSA, full PPMI vectors and APSyn."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
+from lexcomp.lazy import lazy
 from lexcomp.model.lsa import Space, Span
 
 MEASURES = ("lsa", "ppmi", "apsyn")
@@ -19,7 +19,7 @@ class Similarity:
         self.span, self._dimensions, self._contexts = span, dimensions, apsyn_contexts
         self.matrix = span.matrix()
 
-    @cached_property
+    @lazy
     def _space(self) -> Space:
         return Space.of(self.span, self._dimensions)
 

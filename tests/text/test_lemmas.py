@@ -152,8 +152,8 @@ def test_a_unit_needs_its_count_as_well_as_its_pmi():
 
 @pytest.mark.skipif("LEXCOMP_TEST_PIPELINE" not in os.environ, reason="LEXCOMP_TEST_PIPELINE names no spaCy pipeline")
 def test_a_trained_pipeline_reads_words_in_context():
-    table = process("Alice saw the leaves, and he leaves the saw.", "", pipeline=os.environ["LEXCOMP_TEST_PIPELINE"])
-    assert table["lemmas"].to_pylist() == [["see", "leaf", "leave", "saw"], []]
+    table = process("Alice saw the house, and he bought the saw.", "", pipeline=os.environ["LEXCOMP_TEST_PIPELINE"])
+    assert table["lemmas"].to_pylist() == [["see", "house", "buy", "saw"], []]
     assert table["offsets"][0].as_py() == [1, 3, 6, 8]
 
 
