@@ -24,11 +24,16 @@ def analyse(
 def analyse_and_report(store: str, chosen: Layer, out: str | None) -> None:
     from lexcomp.cli.summary import show_results
     from lexcomp.pipeline import analyse as job
+
+    show_results(job.analyse(store, chosen, out=out))
+    refresh_report(store, out)
+
+
+def refresh_report(store: str, out: str | None) -> None:
     from lexcomp.report.page import report_on
     from lexcomp.report.view import NoCurrentResults
 
-    show_results(job.analyse(store, chosen, out=out))
     try:
         say(f"Report: {report_on(store, {}, out)}")
-    except NoCurrentResults as overtaken:  # an ingest committed meanwhile, which is no fault of this run
-        say(f"No report was written. {overtaken}")
+    except NoCurrentResults as newer:  # an ingest committed meanwhile, which is no failure of this run
+        say(f"No report was written. {newer}")

@@ -6,6 +6,7 @@ import typer
 
 from lexcomp import checks
 from lexcomp.cli import options
+from lexcomp.cli.analyse import refresh_report
 from lexcomp.cli.wording import say, say_table
 
 _ROWS = 30
@@ -35,6 +36,7 @@ def check(
     for sentence in done.summary:
         say(sentence)
     say(f"Saved in {done.folder}: {', '.join(f'{stem}.csv' for stem in done.tables)}")
+    refresh_report(store, out)
 
 
 def _cell(value: Any) -> str:

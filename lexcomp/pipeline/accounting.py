@@ -30,8 +30,10 @@ def account(changes: Changes, staged: list[Staged], settings: Settings, result: 
     if not posts and any(errors.values()):
         raise InputError(f"{next(filter(None, errors.values()))} Nothing was added.")
     failed = {id: found.file.url for id, (found, _) in changes.reads.items() if errors.get(found.file.url)}
-    for path, source in changes.ledger.items():
-        if url := failed.get(source.id):
+    for path, source in list(changes.ledger.items()):
+        if source.id in failed and tallies[source.id].error:
+            del changes.ledger[path]  # the fault may pass, as a lost connection does, so the next run tries again
+        elif url := failed.get(source.id):
             changes.ledger[path] = source._replace(error=str(errors[url]).replace(url, "{file}"))
         elif source.id in tallies:
             changes.ledger[path] = source._replace(units=tuple(sorted(tallies[source.id].units)), error=None)

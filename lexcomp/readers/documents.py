@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from lexcomp import units
 from lexcomp.errors import InputError
-from lexcomp.readers import dates, days, streams
+from lexcomp.readers import dates, days, filters, streams
 from lexcomp.readers.contract import DOCUMENTS, Batch, Reject, Split
 from lexcomp.readers.rows import Rows
 
@@ -41,6 +41,12 @@ class _Sieve:
     def drop(self, failed: np.ndarray, reason: str | None) -> None:
         if (count := len(self._remove(failed))) and reason:
             self.batch.dropped[reason] += count
+
+    def judge(self, verdicts: Iterable[str | None]) -> None:
+        """Drop each record that has a reason."""
+        reasons = np.array([verdict or "" for verdict in verdicts])
+        for reason in filter(None, np.unique(reasons).tolist()):
+            self.drop(reasons == reason, reason)
 
     def reject(self, failed: np.ndarray, reason: Callable[[int], str]) -> None:
         if places := self._remove(failed):
@@ -141,17 +147,10 @@ def _filter(columns: dict[str, pa.Array], sieve: _Sieve, settings: Settings) -> 
         column = columns.get(f"where:{name}") or pa.nulls(len(sieve.kept), pa.large_string())
         sieve.drop(~_among(column, values), f"other {name}")
     if "language" in columns:
-        language = columns["language"]
-        main = pc.replace_substring_regex(language, "[-_].*", "")
-        sieve.drop(~(_among(language, source.languages) | _among(main, source.languages)), "other language")
-    if places := [columns[role] for role in ("country", "place") if role in columns]:
-        inside = np.zeros(len(sieve.kept), bool)
-        for column in places:  # a place is written like "Glasgow, Scotland"
-            parts = pc.split_pattern(column, ",")
-            inside |= _among(column, source.places)
-            hits = _among(pc.utf8_trim_whitespace(parts.flatten()), source.places)
-            inside[pc.list_parent_indices(parts).to_numpy()[hits]] = True
-        sieve.drop(~inside, "other place")
+        sieve.judge(filters.language(source.languages, [tag]) for tag in columns["language"].to_pylist())
+    if columns.keys() & {"country", "place"}:
+        countries, names = ((columns.get(r) or pa.nulls(len(sieve.kept))).to_pylist() for r in ("country", "place"))
+        sieve.judge(filters.place(source.places, [code], name) for code, name in zip(countries, names, strict=True))
 
 
 def _date(columns: dict[str, pa.Array], when: dates.Dates, sieve: _Sieve, settings: Settings) -> None:

@@ -40,12 +40,7 @@ def find(file: File, format: str, settings: Settings) -> Metadata | None:
 
 def sidecar(file: File) -> File | None:
     """The `-meta.tsv` beside a file."""
-    name = f"{streams.stem(file)}-meta.tsv"
-    url = re.sub(r"[^/\\]*$", "", file.url) + name
-    if not isinstance(file, streams.Member):
-        return files.stat(url)
-    entry = file.archive.NameToInfo.get(re.sub(r"[^/]*$", "", file.entry.filename) + name)
-    return streams.member(url, file.modified, file.archive, entry) if entry else None
+    return streams.sibling(file, f"{streams.stem(file)}-meta.tsv")
 
 
 class _Key:

@@ -68,6 +68,8 @@ def guarded(file: File, settings: Settings) -> Iterator[None]:
     except EOFError:
         raise InputError(f"{file.url}: the file is cut short. Copy or download it again.") from None
     except (OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError, pa.ArrowInvalid) as error:
+        if str(error).startswith(file.url):  # the object store's fault, and already put into words
+            raise InputError(str(error)) from None
         cause = re.sub(r"\s*\(b['\"].*", "", str(error).partition("\n")[0])[:100].rstrip(". ")
         raise InputError(f"{file.url}: the file is damaged ({cause}). Copy or download it again.") from None
 
@@ -264,3 +266,12 @@ def member(url: str, modified: int, archive: zipfile.ZipFile, entry: zipfile.Zip
     file = Member(url, entry.file_size, modified)
     file.archive, file.entry = archive, entry
     return file
+
+
+def sibling(file: File, name: str) -> File | None:
+    """The file of that name in the same folder, on disk or in a zip."""
+    url = re.sub(r"[^/\\]*$", "", file.url) + name
+    if not isinstance(file, Member):
+        return files.stat(url)
+    entry = file.archive.NameToInfo.get(re.sub(r"[^/]*$", "", file.entry.filename) + name)
+    return member(url, file.modified, file.archive, entry) if entry else None

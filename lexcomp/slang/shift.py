@@ -51,7 +51,7 @@ class Study:
 
 def require_torch() -> None:
     if not (find_spec("torch") and find_spec("transformers")):
-        raise InputError("--shift needs torch and transformers: pip install 'lexcomp[slang]'.")
+        raise InputError("--shift needs torch and transformers. In lexcomp's folder, run: pip install '.[slang]'")
 
 
 def _first(texts: list[str], characters: float) -> list[str]:

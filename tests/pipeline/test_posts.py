@@ -7,6 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from lexcomp import files
+from lexcomp.pipeline import sources
 from lexcomp.pipeline.analyse import analyse
 from lexcomp.pipeline.ingest import ingest
 from lexcomp.store.commits import Store
@@ -125,6 +126,22 @@ def test_posts_appended_during_a_run_are_read_by_the_next(tmp_path, monkeypatch)
         ingest([path], tmp_path / "store", POSTS)
     ingest([path], tmp_path / "store", {})
     assert counts(tmp_path / "store") == {"early": 1, "late": 1}
+
+
+def test_a_file_that_was_out_of_reach_is_tried_again(tmp_path, monkeypatch):
+    away, changes = write_jsonl(tmp_path / "in/b.jsonl", [post(2, 0, "second")]), sources.changes
+    write_jsonl(tmp_path / "in/a.jsonl", [post(1, 0, "first")])
+
+    def then_hide(*arguments):
+        away.rename(tmp_path / "hidden")
+        return changes(*arguments)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(sources, "changes", then_hide)
+        assert list(ingest([tmp_path / "in"], tmp_path / "store", POSTS).files_failed) == [str(away)]
+    (tmp_path / "hidden").rename(away)
+    assert not ingest([tmp_path / "in"], tmp_path / "store", {}).files_failed
+    assert counts(tmp_path / "store") == {"first": 1, "second": 1}
 
 
 def test_forgotten_posts_leave_the_disk_and_stay_out(cli, tmp_path):

@@ -102,7 +102,7 @@ def test_shift_without_torch_gives_the_install_command(cli, tmp_path, monkeypatc
     monkeypatch.setattr(shift, "find_spec", lambda name: None)
     done = cli("slang", tmp_path, "--out", tmp_path / "out", "--shift")
     assert done.code == 2
-    assert "pip install 'lexcomp[slang]'" in done.err
+    assert "pip install '.[slang]'" in done.err
 
 
 def test_counting_imports_no_torch():

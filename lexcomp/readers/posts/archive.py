@@ -1,7 +1,6 @@
 """The archive that X gives an account's owner. Long posts and the account's id are in files beside the posts."""
 
 import html
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,9 +8,7 @@ from datetime import datetime
 from itertools import count
 from typing import Any
 
-from lexcomp import files
 from lexcomp.errors import InputError
-from lexcomp.files import File
 from lexcomp.readers import streams
 from lexcomp.readers.contract import Split
 from lexcomp.readers.posts import jsonfiles, twitter
@@ -56,17 +53,6 @@ def _opens(cut: str, note: str) -> bool:
 
 def _beside(split: Split, stem: str, settings: Settings) -> Iterator[Any]:
     for part in count():
-        if not (file := _sibling(split.file, f"{stem}-part{part}.js" if part else f"{stem}.js")):
+        if not (file := streams.sibling(split.file, f"{stem}-part{part}.js" if part else f"{stem}.js")):
             return
         yield from jsonfiles.whole(replace(split, file=file), settings)
-
-
-def _sibling(file: File, name: str) -> File | None:
-    own = os.path.basename(file.url)
-    url = file.url.removesuffix(own) + name
-    if not isinstance(file, streams.Member):
-        return files.stat(url)
-    path = file.entry.filename.removesuffix(own) + name
-    if path not in file.archive.namelist():
-        return None
-    return streams.member(url, file.modified, file.archive, file.archive.getinfo(path))

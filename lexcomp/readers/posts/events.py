@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from lexcomp.readers import streams
+from lexcomp.readers import filters, streams
 from lexcomp.readers.contract import DOCUMENTS, Batch, Reject, Split
 from lexcomp.readers.rows import strings
 from lexcomp.settings.source import Source
@@ -94,11 +94,10 @@ def microseconds(value: Any, convert: Callable[[Any], float | datetime]) -> int:
 def batches(events: Iterable[tuple[int, Event]], split: Split, source: Source) -> Iterator[Batch]:
     """Filter and gather events, each given with its line in the split."""
     lines_before = cache(lambda: streams.first_line(split) - 1)
-    languages, places = ({name.casefold() for name in names} for names in (source.languages, source.places))
     batch, posts, size = Batch(), list[Post](), 0
     for line, event in events:
-        if isinstance(event, Post) and (languages or places):
-            event = attempt(_filtered, event, languages, places)
+        if isinstance(event, Post) and (source.languages or source.places):
+            event = attempt(_filtered, event, source)
         if isinstance(event, Post):
             posts.append(event)
             size += len(event.text)
@@ -115,21 +114,12 @@ def batches(events: Iterable[tuple[int, Event]], split: Split, source: Source) -
         yield _filled(batch, posts)
 
 
-def _filtered(post: Post, languages: set[str], places: set[str]) -> Event:
-    if languages:
-        tags = {tag.casefold() for tag in post.languages if tag}
-        if not languages & (tags | {tag.partition("-")[0] for tag in tags}):
-            return Dropped("other language" if tags else "no language given")
-    if places:
-        if not post.place:
-            return Dropped("no place given")
-        full_name = post.place.get("full_name") or ""
-        parts = [full_name, post.place.get("country") or "", *map(str.strip, full_name.split(","))]
-        # Two letters are a country's code: "Fresno, CA" is not in Canada.
-        names = {part for part in parts if len(part) > 2} | {post.place.get("country_code") or ""}
-        if not places & {name.casefold() for name in names}:
-            return Dropped("other place")
-    return post
+def _filtered(post: Post, source: Source) -> Event:
+    reason = filters.language(source.languages, post.languages) if source.languages else None
+    if source.places and not reason:
+        place = post.place or {}
+        reason = filters.place(source.places, [place.get("country_code"), place.get("country")], place.get("full_name"))
+    return Dropped(reason) if reason else post
 
 
 def _filled(batch: Batch, posts: list[Post]) -> Batch:
