@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import errno
 import pickle
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from importlib import metadata
 from typing import TYPE_CHECKING
@@ -46,25 +46,32 @@ def is_retried(error: BaseException) -> bool:
     return passing and _tries_left.get()
 
 
-def run(
-    function: bytes, work: list[Parcel], scratch: str, most: int, tries: int, batches: Iterator[pa.RecordBatch]
+def run(function: bytes, scratch: str, most: int, tries: int, item: Parcel) -> bytes:
+    """The result as a parcel, or else the error."""
+    _begin(tries)
+    try:
+        return pickle.dumps(pack(pickle.loads(function)(unpack(item)), scratch, most))
+    except _EXPECTED as error:
+        return _pickled(error)
+
+
+def by_place(
+    task: Callable[[Parcel], bytes], work: list[Parcel], batches: Iterator[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
-    """Rows of RESULTS: for each piece of work, its result as a parcel, or else its error."""
+    """Rows of RESULTS."""
     import pyarrow as pa
 
-    for index in _begin(batches, tries):
-        try:
-            result = pickle.dumps(pack(pickle.loads(function)(unpack(work[index])), scratch, most))
-        except _EXPECTED as error:
-            result = _pickled(error)
-        yield pa.record_batch({"id": pa.array([index], pa.int64()), "result": pa.array([result], pa.binary())})
+    for index in _places(batches):
+        result = pa.array([task(work[index])], pa.binary())
+        yield pa.record_batch({"id": pa.array([index], pa.int64()), "result": result})
 
 
 def emit(function: bytes, work: list[bytes], tries: int, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """Rows of KEYS. An error is given two values, so that it is among the repeated keys."""
     import pyarrow as pa
 
-    for index in _begin(batches, tries):
+    _begin(tries)
+    for index in _places(batches):
         try:
             for table in pickle.loads(function)(pickle.loads(work[index])):
                 yield from table.append_column("error", pa.nulls(len(table), pa.binary())).to_batches(100_000)
@@ -73,14 +80,16 @@ def emit(function: bytes, work: list[bytes], tries: int, batches: Iterator[pa.Re
             yield pa.record_batch({"key": pa.nulls(2, pa.string())} | values)
 
 
-def _begin(batches: Iterator[pa.RecordBatch], tries: int) -> Iterator[int]:
-    """The places of this task's work."""
+def _begin(tries: int) -> None:
     import pyarrow as pa
     from pyspark import TaskContext
 
     pa.set_cpu_count(1)  # Spark gives a task one core
     collect_seldom()
     _tries_left.set(bool(task := TaskContext.get()) and task.attemptNumber() + 1 < tries)  # type: ignore[union-attr]
+
+
+def _places(batches: Iterator[pa.RecordBatch]) -> Iterator[int]:
     return (index for batch in batches for index in batch["id"].to_pylist())
 
 

@@ -55,7 +55,7 @@ def explained(stage: str) -> Iterator[None]:
         for pattern, cause in _CAUSES.items():
             if found := re.search(pattern, text):
                 raise JobFailed.of(stage, cause.format(*found.groups())) from None
-        if isinstance(error, PythonException):
+        if isinstance(error, PythonException) or "api.python.PythonException" in text:
             raise  # a fault of lexcomp's own: the task's Python trace is what mends it
         where = "Spark's log has more; outside spark-submit, set LEXCOMP_SPARK_LOG to a file to keep it."
         raise JobFailed.of(stage, f"{first_line(error).rstrip('.')}. {where}") from None

@@ -11,14 +11,17 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from lexcomp.errors import InputError
 from lexcomp.machine import cores
 from lexcomp.spark.failures import first_line
 
 if TYPE_CHECKING:
+    from pyspark import SparkContext
     from pyspark.sql import SparkSession
+
+    Engine = SparkSession | SparkContext
 
 # The JVM only schedules, so a quick start matters more than its peak speed.
 _JVM_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xlog:disable"
@@ -33,15 +36,14 @@ def submitted() -> bool:
 
 
 def running() -> bool:
-    sql = sys.modules.get("pyspark.sql")
-    return getattr(getattr(sql, "SparkSession", None), "_instantiatedSession", None) is not None
+    return getattr(getattr(sys.modules.get("pyspark"), "SparkContext", None), "_active_spark_context", None) is not None
 
 
-def start_in_background(master: str | None) -> Future[SparkSession]:
+def start_in_background(master: str | None) -> Future[Engine]:
     """A daemon thread, so that an error elsewhere needn't wait for the JVM."""
     import pyspark.sql  # noqa: F401  # here, because two threads that import NumPy at once can deadlock
 
-    future: Future[SparkSession] = Future()
+    future: Future[Engine] = Future()
 
     def run() -> None:
         try:
@@ -54,8 +56,11 @@ def start_in_background(master: str | None) -> Future[SparkSession]:
     return future
 
 
-def start(master: str | None = None) -> SparkSession:
-    """The caller's or the submitter's session if there is one, else local mode with nothing to configure."""
+def start(master: str | None = None) -> Engine:
+    """The caller's session if there is one. Else only a context, since Spark SQL would double the time to start.
+
+    It is the submitter's, or in local mode with nothing to configure.
+    """
     from pyspark.sql import SparkSession
 
     master = master or os.environ.get("SPARK_REMOTE")
@@ -63,10 +68,9 @@ def start(master: str | None = None) -> SparkSession:
         return _connect(master)
     if active := SparkSession.getActiveSession() or SparkSession._instantiatedSession:
         return active
-    builder = SparkSession.builder.appName("lexcomp")
-    if submitted():
+    if submitted() or running():
         with _starting("Check the options of spark-submit."):
-            return builder.getOrCreate()
+            return _open_context({})
     _require_java()
     master = master or f"local[{cores()},{_LOCAL_TRIES}]"
     options = {
@@ -81,7 +85,19 @@ def start(master: str | None = None) -> SparkSession:
     site = f" SPARK_HOME must hold Spark {_version()}." if "SPARK_HOME" in os.environ else ""
     with _starting(f"It needs Java 17 or later, and a valid --master.{site}"):
         _launch_jvm(options)
-        return builder.master(master).config(map=options).getOrCreate()  # type: ignore[arg-type]
+        return _open_context(options | {"spark.master": master})
+
+
+def _open_context(options: dict[str, str]) -> SparkContext:
+    from pyspark import SparkConf, SparkContext
+
+    return SparkContext.getOrCreate(SparkConf().setAppName("lexcomp").setAll([*options.items()]))
+
+
+def with_sql(engine: Engine) -> SparkSession:
+    from pyspark.sql import SparkSession
+
+    return SparkSession.builder.getOrCreate() if is_bare(engine) else cast("SparkSession", engine)
 
 
 @contextlib.contextmanager
@@ -186,29 +202,41 @@ def _launch_jvm(options: dict[str, str]) -> None:
             SparkContext._ensure_initialized(gateway=launch_gateway(conf, {"stdout": log, "stderr": log}))
 
 
-def is_connect(session: SparkSession) -> bool:
-    return ".connect." in type(session).__module__
+def is_connect(engine: Engine) -> bool:
+    return ".connect." in type(engine).__module__
 
 
-def is_local(session: SparkSession) -> bool:
-    return not is_connect(session) and str(session.sparkContext.master).startswith("local")
+def is_bare(engine: Engine) -> bool:
+    """Whether it is a context with no session."""
+    return hasattr(type(engine), "parallelize")
 
 
-def tries(session: SparkSession) -> int:
+def context_of(engine: Engine) -> SparkContext:
+    return cast("SparkContext", engine) if is_bare(engine) else with_sql(engine).sparkContext
+
+
+def is_local(engine: Engine) -> bool:
+    return not is_connect(engine) and str(context_of(engine).master).startswith("local")
+
+
+def _setting(engine: Engine, name: str) -> str:
+    return (with_sql(engine).conf if is_connect(engine) else context_of(engine).getConf()).get(name, None) or ""
+
+
+def tries(engine: Engine) -> int:
     """How often Spark runs a task that fails."""
-    master = str(session.conf.get("spark.master", "") if is_connect(session) else session.sparkContext.master)
-    if re.match(r"local(?:$|\[)", master):
+    if re.match(r"local(?:$|\[)", master := _setting(engine, "spark.master")):
         return int(given[1]) if (given := re.search(r",\s*(\d+)", master)) else 1
-    return int(session.conf.get("spark.task.maxFailures", None) or 4)
+    return int(_setting(engine, "spark.task.maxFailures") or 4)
 
 
-def slots(session: SparkSession) -> int:
+def slots(engine: Engine) -> int:
     """How many tasks can run at once. Connect doesn't tell, so its shuffle width stands in."""
-    if is_connect(session):
-        width = session.conf.get("spark.sql.shuffle.partitions") or ""
+    if is_connect(engine):
+        width = with_sql(engine).conf.get("spark.sql.shuffle.partitions") or ""
         return min(int(width), 64) if width.isdigit() else 64
-    context = session.sparkContext
-    if is_local(session):
+    context = context_of(engine)
+    if is_local(engine):
         return context.defaultParallelism
 
     def number(name: str, default: int = 0) -> int:
@@ -221,23 +249,24 @@ def slots(session: SparkSession) -> int:
 
 
 @contextlib.contextmanager
-def named(session: SparkSession, name: str) -> Iterator[None]:
+def named(engine: Engine, name: str) -> Iterator[None]:
     """Show a stage under its name in Spark's web UI and event log."""
-    if is_connect(session):
+    if is_connect(engine):
         yield
         return
-    before = session.sparkContext.getLocalProperty("spark.job.description")
-    session.sparkContext.setJobDescription(name)
+    before = context_of(engine).getLocalProperty("spark.job.description")
+    context_of(engine).setJobDescription(name)
     try:
         yield
     finally:
-        session.sparkContext.setJobDescription(before)  # type: ignore[arg-type]
+        context_of(engine).setJobDescription(before)  # type: ignore[arg-type]
 
 
 @contextlib.contextmanager
-def watch(session: SparkSession, update: Callable[[int], None]) -> Iterator[None]:
+def watch(engine: Engine, update: Callable[[int], None]) -> Iterator[None]:
     """Report the number of finished tasks while a job runs."""
-    if is_connect(session):
+    if is_connect(engine):
+        session = with_sql(engine)
 
         def handler(stages: Any, inflight_tasks: int, operation_id: str | None, done: bool) -> None:
             update(sum(stage.num_completed_tasks for stage in stages or ()))
@@ -248,7 +277,7 @@ def watch(session: SparkSession, update: Callable[[int], None]) -> Iterator[None
         finally:
             session.removeProgressHandler(handler)  # type: ignore[arg-type]
         return
-    tracker, finished = session.sparkContext.statusTracker(), threading.Event()
+    tracker, finished = context_of(engine).statusTracker(), threading.Event()
 
     def poll() -> None:
         with contextlib.suppress(Exception):  # if Spark has stopped, the job itself says so

@@ -23,17 +23,17 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 R = TypeVar("R")
 
-_WAVE = 1000  # tasks in one job; each task receives the descriptions of its whole wave
+_WAVE = 1000  # tasks in one job; through a DataFrame, each receives the descriptions of them all
 _JVM_BYTES = 8 << 20  # of arrays, that one job may send through the driver's JVM each way
 
 
 class Cluster:
-    """A Spark session that starts only when there is work for it."""
+    """Spark, started only when there is work for it."""
 
     def __init__(self, settings: Spark, session: SparkSession | None = None) -> None:
         self.settings = settings
-        self._given = session
-        self._starting: Future[SparkSession] | None = None
+        self._given: sessions.Engine | None = session
+        self._starting: Future[sessions.Engine] | None = None
         self._surveyed = False
 
     def warm_up(self) -> None:
@@ -42,7 +42,7 @@ class Cluster:
             self._starting = sessions.start_in_background(self.settings.master)
 
     @property
-    def session(self) -> SparkSession:
+    def engine(self) -> sessions.Engine:
         if self._given is None:
             self.warm_up()
             assert self._starting
@@ -54,7 +54,7 @@ class Cluster:
         """How many tasks should share `size` of work: each gets `least` to `most`, in whole rounds of the cores."""
         if self.settings.partitions:
             return self.settings.partitions
-        slots = sessions.slots(self.session)
+        slots = sessions.slots(self.engine)
         rounds = max(1, -(-size // (most * slots)))
         return max(1, min(rounds * slots, size // least))
 
@@ -69,19 +69,16 @@ class Cluster:
             return []
         if not self._surveyed:
             self.require_shared(scratch, ())
-        session, pickled, results = self.session, pickle.dumps(function), list[R]()
+        engine, pickled, results = self.engine, pickle.dumps(function), list[R]()
         with progress.stage(name, len(items)) as update:
             for first in range(0, len(items), _WAVE):
                 wave = items[first : first + _WAVE]
                 most = _JVM_BYTES // len(wave)
                 work = list(threaded(partial(parcels.pack, scratch=scratch, most=most), wave))
-                task = partial(executor.run, pickled, work, scratch, most, sessions.tries(session))
+                task = partial(executor.run, pickled, scratch, most, sessions.tries(engine))
                 advance = partial(lambda first, done: update(first + done), first)
-                with failures.explained(name), sessions.named(session, name), sessions.watch(session, advance):
-                    rows = (
-                        session.range(len(work), numPartitions=len(work)).mapInArrow(task, executor.RESULTS).collect()
-                    )
-                answers = [_unless_error(name, row.result) for row in sorted(rows)]
+                with failures.explained(name), sessions.named(engine, name), sessions.watch(engine, advance):
+                    answers = [_unless_error(name, result) for result in _each(engine, task, work)]
                 results += threaded(parcels.unpack, answers)
                 files.delete(parcel.memory for parcel in work + answers if isinstance(parcel.memory, str))
         return results
@@ -92,7 +89,7 @@ class Cluster:
         """The keys that have several values, among the tables of `key` and `value` that the function gives."""
         from pyspark.sql import functions
 
-        session = self.session
+        session = sessions.with_sql(self.engine)
         task = partial(executor.emit, pickle.dumps(function), [*map(pickle.dumps, items)], sessions.tries(session))
         with progress.stage(name), failures.explained(name), sessions.named(session, name):
             rows = session.range(len(items), numPartitions=len(items)).mapInArrow(task, executor.KEYS)
@@ -106,12 +103,12 @@ class Cluster:
     def require_shared(self, scratch: str, sources: Iterable[str]) -> None:
         """Before any real work, refuse executors that have other code, or can't see the store or the sources."""
         self._surveyed = True
-        if sessions.is_local(self.session):
+        if sessions.is_local(self.engine):
             return
         marker, folders = f"{scratch}/visible", {url.rpartition("/")[0]: url for url in sources}
         files.write(marker, b"", durable=False)
         try:
-            every_slot = [[marker, *list(folders.values())[:20]]] * min(sessions.slots(self.session), 100)
+            every_slot = [[marker, *list(folders.values())[:20]]] * min(sessions.slots(self.engine), 100)
             for versions, missing, error in self.map("Checking executors", executor.survey, every_slot, scratch):
                 if versions != executor.versions():
                     raise InputError(f"The executors have {versions}, but the driver has {executor.versions()}.")
@@ -124,6 +121,15 @@ class Cluster:
                     raise InputError(f"The executors can't see {what}. Put it on a shared disk or on object storage.")
         finally:
             files.delete([marker])
+
+
+def _each(engine: sessions.Engine, task: Callable[[parcels.Parcel], bytes], work: list[parcels.Parcel]) -> list[bytes]:
+    """A session gets a DataFrame, as Connect and shared clusters allow no RDD."""
+    if sessions.is_bare(engine):
+        return sessions.context_of(engine).parallelize(work, len(work)).map(task).collect()
+    places = sessions.with_sql(engine).range(len(work), numPartitions=len(work))
+    rows = places.mapInArrow(partial(executor.by_place, task, work), executor.RESULTS).collect()
+    return [row.result for row in sorted(rows)]
 
 
 def _unless_error(stage: str, result: bytes) -> Any:

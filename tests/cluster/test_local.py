@@ -87,7 +87,7 @@ from lexcomp.settings.tree import Spark
 from lexcomp.spark.tasks import Cluster
 cluster = Cluster(Spark())
 try:
-    cluster.map("Trying", functools.partial(os.kill, cluster.session.sparkContext._gateway.proc.pid), [9], ".")
+    cluster.map("Trying", functools.partial(os.kill, cluster.engine._gateway.proc.pid), [9], ".")
 except InputError as error:
     sys.exit(str(error))
 """
