@@ -22,7 +22,7 @@ from lexcomp.text import languages
 from lexcomp.text.recipe import Recipe
 from lexcomp.text.tokens import Kind, Tokens
 
-RULES = 2  # raise it with any change to what is counted
+RULES = 3  # raise it with any change to what is counted
 _TASK_TOKENS = 30_000_000
 
 
@@ -52,7 +52,7 @@ def _merged(tokens: Tokens, recipe: Recipe) -> Tokens:
 
 
 def arrays(tokens: Tokens, language: str, phrases: bool) -> dict[str, np.ndarray | pa.Array]:
-    """The columns of `vocabulary.Forms` and of `counting.Counts`. Lemmas alone show no phrases."""
+    """What the search's `Batches` hold. Lemmas alone show no phrases."""
     kinds, keys, lemmas = tokens.kinds, *(tokens.types[name].combine_chunks() for name in ("key", "lemma"))
     lemmas = pc.if_else(kinds == Kind.NUMBER, "0", lemmas)
     spellings = _spellings(keys, lemmas, kinds)
@@ -74,18 +74,22 @@ def arrays(tokens: Tokens, language: str, phrases: bool) -> dict[str, np.ndarray
         (content | numeral) & phrases,
         ends,
     )
-    counts = counting.count(stream)
+    followers = counting.of_words(stream)
     tallies = {name: np.bincount(form, values, len(example)) for name, values in _tallies(tokens, language).items()}
     masks = {"running": kinds_of <= Kind.NUMBER, "searched": (kinds_of < Kind.NUMBER) & ~scrap}
     masks |= {"content": content, "numeral": numeral, "tagged_name": kinds_of == Kind.NAME}
     tallies |= {name: tallies["count"] * mask for name, mask in masks.items()}
     return (
-        {"key": keys_of, "lemma": lemmas.take(example), "spelling": spellings.take(example), "word": stream.word}
+        {"key": keys_of, "lemma": lemmas.take(example), "spelling": spellings.take(example)}
         | {name: values.astype(np.int32) for name, values in tallies.items()}
-        | {"phrases": counts.phrases.ravel()}
-        | {f"documents_{name}": values for name, values in counts.documents._asdict().items()}
-        | {f"followers_{name}": values for name, values in counts.followers._asdict().items()}
+        | {f"stream_{name}": _narrow(values) for name, values in stream._asdict().items()}
+        | {f"followers_{name}": _narrow(values) for name, values in followers._asdict().items()}
     )
+
+
+def _narrow(values: np.ndarray) -> np.ndarray:
+    """Unsigned, which marks it to be widened again."""
+    return values.astype(np.min_scalar_type(values.max(initial=0))) if values.dtype == np.int32 else values
 
 
 def _spellings(keys: pa.Array, lemmas: pa.Array, kinds: np.ndarray) -> pa.Array:

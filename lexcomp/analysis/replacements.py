@@ -18,18 +18,15 @@ from lexcomp.analysis import contexts
 from lexcomp.analysis.corpus import is_large
 from lexcomp.machine import threaded
 from lexcomp.model.replacements.columns import COLUMNS, typed
-from lexcomp.model.replacements.counting import Rows
+from lexcomp.model.replacements.counting import Followers, Stream
+from lexcomp.model.replacements.gathering import gather
 from lexcomp.model.replacements.search import Found, nothing, search
-from lexcomp.model.replacements.tables import Contexts, Uses
-from lexcomp.model.replacements.timeline import Timeline
-from lexcomp.model.replacements.vocabulary import TALLIES, Vocabulary
+from lexcomp.model.replacements.vocabulary import Vocabulary
 from lexcomp.query.parts import Parts
 from lexcomp.spark.workers import Workers
 from lexcomp.store import counted
 from lexcomp.store.commits import Store
 from lexcomp.store.tokens import has_text
-
-_FORMS = ["key", "lemma", "spelling", "word", *TALLIES]
 
 
 class _Cached(NamedTuple):
@@ -39,20 +36,21 @@ class _Cached(NamedTuple):
     names: list[str]
     units: np.ndarray
 
-    def forms(self, number: int) -> pa.Table:
-        return pa.table(counted.load(self.store, self.names[number], _FORMS))
+    def forms(self, number: int, *columns: str) -> pa.Table:
+        return pa.table(counted.load(self.store, self.names[number], columns))
 
-    def phrases(self, number: int) -> np.ndarray:
-        return self._arrays(number, "phrases")[0].reshape(-1, 3)
+    def stream(self, number: int) -> Stream:
+        return Stream(*self._arrays(number, *(f"stream_{field}" for field in Stream._fields)))
 
-    def rows(self, number: int, table: str) -> Rows:
-        return Rows(*self._arrays(number, *(f"{table}_{field}" for field in Rows._fields)))
+    def followers(self, number: int) -> Followers:
+        return Followers(*self._arrays(number, *(f"followers_{field}" for field in Followers._fields)))
 
     def authors(self, number: int) -> np.ndarray:
         return self._arrays(number, "authors")[0]
 
     def _arrays(self, number: int, *columns: str) -> list[np.ndarray]:
-        return [values.to_numpy() for values in counted.load(self.store, self.names[number], columns).values()]
+        stored = (one.to_numpy(False) for one in counted.load(self.store, self.names[number], columns).values())
+        return [one if one.dtype.kind != "u" else one.astype(np.int32) for one in stored]
 
 
 @contextmanager
@@ -92,10 +90,10 @@ def searching(parts: Parts, names: Collection[str], workers: Workers) -> Iterato
 
 
 def _search(ignored: Sequence[str], names: Collection[str], batches: _Cached) -> Found:
-    vocabulary, timeline = Vocabulary.of(batches, ignored), Timeline(np.unique(batches.units))
+    vocabulary = Vocabulary.of(batches, ignored)
     if (vocabulary.terms.searched > 0).sum() < 2:
         return nothing(f"It takes words with {vocabulary.floor} uses or more.")
-    return search(vocabulary, Contexts.of(batches, timeline, vocabulary), Uses.of(batches, timeline, vocabulary), names)
+    return search(vocabulary, *gather(batches, vocabulary), names)
 
 
 def _labelled(found: Found, parts: Parts) -> Found:

@@ -19,7 +19,7 @@ _PENDING = 16  # a task adds up an onset's answers whenever it holds this many
 
 def read_text(parts: Parts, part: Part, words: pa.Array) -> Passage:
     """A part's tokens as ids into `words`."""
-    return as_text(part.unit, *parts.read(part, ["author"]), words)
+    return as_text(part.unit, *parts.read(part, ["author"], ordered=False), words)
 
 
 def as_text(unit: int, lemmas: Lemmas, table: pa.Table, words: pa.Array) -> Passage:

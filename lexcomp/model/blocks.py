@@ -50,6 +50,12 @@ def project_out(basis: np.ndarray, block: np.ndarray) -> np.ndarray:
 
 
 @compiled
+def eigh(lower: Any) -> Any:
+    """In float32, which NumPy's would widen, and without the GIL, which SciPy's holds."""
+    return np.linalg.eigh(lower)
+
+
+@compiled
 def _runs(indptr: Any, indices: Any, data: Any, kind: Any) -> Any:
     """The lower triangle, strip by strip, as runs that are filled up with zeros."""
     size = len(indptr) - 1

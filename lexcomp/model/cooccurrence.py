@@ -49,18 +49,23 @@ def count_pairs(stream: np.ndarray, size: int, window: int) -> Pairs:
         np.minimum(left, right, out=key)
         key <<= word_bits
         key |= np.maximum(left, right)
-        key <<= distance_bits
-        key |= distance - 1
-    keys = keys.ravel()
-    keys.sort()  # one vectorised sort beats any hash table here
-    distances = keys.astype(np.uint8) & ((1 << distance_bits) - 1)
-    keys >>= distance_bits
-    starts = runs(keys)
-    total = np.concatenate([[0], np.cumsum(weights(window).take(distances))])
-    weight, keys = np.diff(total.take(starts), append=total[-1]), keys.take(starts)
-    first, second = (keys >> word_bits).astype(np.int32), (keys & ((1 << word_bits) - 1)).astype(np.int32)
+    first, second, weight = _weighed(keys, word_bits)
     real = (second != size) & (first != second)
     return Pairs(first[real], second[real], weight[real])
+
+
+def _weighed(keys: np.ndarray, low_bits: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """From a row of keys for each distance: the high and low part of each distinct key, and its weight."""
+    window, bits = len(keys), (len(keys) - 1).bit_length()
+    keys <<= bits
+    keys |= np.arange(window, dtype=keys.dtype)[:, None]
+    keys = keys.ravel()
+    keys.sort()  # one vectorised sort beats any hash table here
+    total = weights(window).take(keys.astype(np.uint8) & ((1 << bits) - 1))
+    keys >>= bits
+    ends = np.flatnonzero(np.append(keys[1:] != keys[:-1], len(keys) > 0))
+    weight, keys = np.diff(np.cumsum(total, out=total).take(ends), prepend=0), keys.take(ends)
+    return (keys >> low_bits).astype(np.int32), (keys & ((1 << low_bits) - 1)).astype(np.int32), weight
 
 
 def distinct_pairs(ids: np.ndarray, owners: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
@@ -85,12 +90,17 @@ def contexts(
 ) -> sp.csr_array:
     """Weighted context words around some positions of a padded stream, added into the row of each one's owner.
 
-    The last column collects the gaps.
+    The gaps are `shape[1]`.
     """
-    distances = np.arange(1, window + 1)
-    around = stream[positions[:, None] + np.concatenate([-distances, distances])]
-    weight = np.broadcast_to(np.tile(weights(window), 2).astype(float), around.shape)
-    return sp.csr_array((weight.ravel(), (np.repeat(owners, 2 * window), around.ravel())), shape=shape)
+    word_bits, distances = shape[1].bit_length(), np.arange(1, window + 1)[:, None]
+    kind = np.uint32 if word_bits + shape[0].bit_length() + window.bit_length() <= 32 else np.uint64
+    keys = stream.take(np.hstack([positions - distances, positions + distances])).astype(kind)
+    keys |= np.tile(owners.astype(kind) << word_bits, 2)
+    rows, columns, weight = _weighed(keys, word_bits)
+    bounds = np.searchsorted(rows, np.arange(shape[0] + 1, dtype=np.int32)).astype(np.int32)
+    kept = columns < shape[1]
+    bounds[1:] -= np.cumsum(np.bincount(rows[~kept], minlength=shape[0]), dtype=np.int32)
+    return sp.csr_array((weight[kept].astype(float), columns[kept], bounds), shape=shape)
 
 
 def masses(stream: np.ndarray, vocabularies: np.ndarray, window: int) -> np.ndarray:

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from lexcomp.model.blocks import Symmetric, empty_blocks, project_out
+from lexcomp.model.blocks import Symmetric, eigh, empty_blocks, project_out
 from lexcomp.model.compiled import compiled
 from lexcomp.model.cooccurrence import Pairs
 
@@ -54,6 +54,7 @@ def compile_loops() -> None:
     matrix = add([symmetric(Pairs(both[:1], both[1:], both[1:]), both, 2)], both, both)
     blocks = empty_blocks(2, 2)
     project_out(blocks[:1], Symmetric(matrix).times(*blocks))
+    eigh(np.eye(2, dtype=np.float32))
     keep_above_chance(matrix, np.ones(2), np.ones(2))
 
 

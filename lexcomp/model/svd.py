@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.linalg import eigh
 
-from lexcomp.model.blocks import BLOCK, Symmetric, empty_blocks, project_out
+from lexcomp.model.blocks import BLOCK, Symmetric, eigh, empty_blocks, project_out
 
 _TOLERANCE = 5e-5  # a residual's size against the smallest kept eigenvalue
 _NULL = 1e-6  # eigenvalues this far below the largest are rounding noise
@@ -52,7 +51,8 @@ def _block_lanczos(matrix: Symmetric, power: int, rank: int) -> np.ndarray | Non
     Lanczos on a block at a time, with full reorthogonalisation and no restart.
     """
     random, size = np.random.default_rng(0), matrix.size
-    done, goal, scale = 0, _blocks((4 * rank + 6 * BLOCK) * (1.5 if power == 1 else 1)), 0.0
+    # On a small matrix one look at the residuals costs as much as ten steps, so the first is meant to be the last.
+    done, goal, scale = 0, _blocks(5 * (rank + BLOCK) * (1.5 if power == 1 else 1)), 0.0
     basis, between = empty_blocks(2 * goal, size), empty_blocks(1, size)[0]
     projected = np.zeros((0, 0), np.float32)  # basis.T @ matrix @ basis, lower triangle
     basis[0] = random.standard_normal((size, BLOCK), np.float32)
@@ -69,7 +69,7 @@ def _block_lanczos(matrix: Symmetric, power: int, rank: int) -> np.ndarray | Non
             scale = max(scale, float(abs(cells[step, :, step]).max()))
             cells[step + 1, :, step] = _orthonormalise(block, basis[: step + 1], scale, random)
         done = goal
-        values, vectors = eigh(projected[:-BLOCK, :-BLOCK], driver="evd", check_finite=False)
+        values, vectors = eigh(projected[:-BLOCK, :-BLOCK].copy())
         residuals = np.linalg.norm(cells[done, :, done - 1] @ vectors[-BLOCK:], axis=0)
         order = np.argsort(-abs(values))
         largest, smallest = abs(values[order[[0, rank - 1]]])
@@ -79,7 +79,7 @@ def _block_lanczos(matrix: Symmetric, power: int, rank: int) -> np.ndarray | Non
         error = residuals[abs(values) + residuals >= smallest].max() / max(smallest, _NULL * largest)
         if error <= _TOLERANCE:
             return _combined(basis[:done], vectors[:, order[: _blocks(rank + BLOCK // 2) * BLOCK]])
-        goal = done + 1 + int(done * np.log10(error / _TOLERANCE) / 14)
+        goal = done + 1 + int(done * np.log10(error / _TOLERANCE) / 10)
     return None
 
 

@@ -51,7 +51,7 @@ class Usage:
     def total(usages: list[Usage]) -> Usage:
         return Usage(
             sum(usage.mass for usage in usages),
-            sum((usage.contexts for usage in usages[1:]), usages[0].contexts),
+            _sum([usage.contexts for usage in usages]),
             np.sum([usage.documents for usage in usages], axis=0),
             np.max([usage.top_document for usage in usages], axis=0),
             _add_up(np.concatenate([usage.authors for usage in usages], axis=1)),
@@ -68,15 +68,17 @@ def observe(text: Passage, questions: list[Question], window: int) -> list[Usage
     """One text's share of the answer to each question."""
     stream = padded(text.ids, text.starts, window, text.size)
     vocabularies, asked = np.zeros((len(questions), text.size + 1), bool), np.zeros(text.size + 1, bool)
-    for vocabulary, question in zip(vocabularies, questions, strict=True):
-        vocabulary[question.vocabulary] = asked[question.words] = True
+    owns = [question.words for question in questions]
+    for vocabulary, question, own in zip(vocabularies, questions, owns, strict=True):
+        vocabulary[question.vocabulary] = asked[own] = True
     positions = np.flatnonzero(asked.take(stream))
-    words = stream[positions]
     documents = np.searchsorted(text.bounds, np.flatnonzero(asked.take(text.ids)), side="right") - 1
+    order = np.argsort(words := stream[positions])
+    words, positions, documents = words[order], positions[order], documents[order]
     found = []
-    for question, mass in zip(questions, masses(stream, vocabularies, window), strict=True):
-        mine, rows = _among(words, own := question.words)
-        around = contexts(stream, positions[mine], rows, (len(own), text.size + 1), window)[:, :-1]
+    for question, own, mass in zip(questions, owns, masses(stream, vocabularies, window), strict=True):
+        mine, rows = _among(words, own)
+        around = contexts(stream, positions[mine], rows, (len(own), text.size), window)
         (mine, rows), size = _among(words, question.targets), len(question.targets)
         counted = slice(None if text.unit in question.spans.t2 else 0)
         rows, document, uses = _add_up(np.stack([rows, documents[mine], np.ones_like(rows)])[:, counted])
@@ -87,10 +89,17 @@ def observe(text: Passage, questions: list[Question], window: int) -> list[Usage
     return found
 
 
+def _sum(matrices: list[sp.csr_array]) -> sp.csr_array:
+    """By halves, so that a cell is copied only a few times."""
+    half = len(matrices) // 2
+    return _sum(matrices[:half]) + _sum(matrices[half:]) if half else matrices[0]
+
+
 def _among(words: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Which words are among some rising ids, and their places there."""
-    mine = np.isin(words, wanted, kind="table")
-    return mine, np.searchsorted(wanted, words[mine])
+    """The places of some ids among sorted words, and which of them stands at each."""
+    starts, stops = (np.searchsorted(words, wanted.astype(words.dtype), side) for side in ("left", "right"))
+    rows = np.repeat(np.arange(len(wanted)), stops - starts)
+    return np.arange(len(rows)) + (stops - np.cumsum(stops - starts))[rows], rows
 
 
 def _add_up(cells: np.ndarray) -> np.ndarray:

@@ -107,7 +107,7 @@ def _in_part(subcorpus: Subcorpus, matcher: Matcher, part: Part) -> Counter[Cont
     content = np.append(np.isin(kinds, (Kind.CONTENT, Kind.NAME, Kind.OTHER)), [True, False])
     ends = np.append(pc.is_in(keys, pa.array([*".!?"])).to_numpy(False) | (kinds == Kind.HOLE), [False, True])
     word = np.append(words.indices.to_numpy(), [own, own + 1])
-    table = counting.count(counting.Stream(near.ravel(), bounds, word, content, np.zeros_like(ends), ends)).followers
+    table = counting.of_words(counting.Stream(near.ravel(), bounds, word, content, np.zeros_like(ends), ends))
 
     named = np.zeros(own + 2, bool)
     named[word[:-2][kinds < Kind.NUMBER]] = True

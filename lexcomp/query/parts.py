@@ -30,10 +30,10 @@ class Parts(Subcorpus):
 
     recipe: Recipe
 
-    def read(self, part: Part, columns: Sequence[str] = ()) -> tuple[Lemmas, pa.Table]:
+    def read(self, part: Part, columns: Sequence[str] = (), *, ordered: bool = True) -> tuple[Lemmas, pa.Table]:
         """A part's words as they are counted, and further columns of the same documents."""
         table = self.columns(part, ["lemmas", "flags", *columns])
-        return self.recipe.apply(Lemmas.of(table)), table.select(columns)
+        return self.recipe.apply(Lemmas.of(table), ordered=ordered), table.select(columns)
 
     def frequency_tables(self, unit: int) -> list[pa.Table]:
         """One for each part of a unit. Every column adds up over them."""

@@ -21,8 +21,10 @@ class Recipe:
     merge: WordPairs = ()  # sorted, with chains followed to their end
     phrases: WordPairs = ()  # sorted
 
-    def apply(self, lemmas: Lemmas) -> Lemmas:
-        """The words as they are counted, in code point order."""
+    def apply(self, lemmas: Lemmas, *, ordered: bool = True) -> Lemmas:
+        """The words as they are counted, in code point order if they must be."""
+        if not (ordered or self.merge or self.phrases):
+            return lemmas
         if self.phrases:
             lemmas = _join(lemmas.renamed(self.merged(lemmas.words)), self.phrases)
         return lemmas.renamed(self.merged(lemmas.words))

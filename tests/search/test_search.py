@@ -10,7 +10,7 @@ import lexcomp
 from lexcomp.analysis.replacements import searching
 from lexcomp.ingest.configuration import settings_for
 from lexcomp.ingest.job import ingest
-from lexcomp.model.replacements import tables
+from lexcomp.model.replacements import gathering
 from lexcomp.model.replacements.columns import COLUMNS
 from lexcomp.query.parts import parts_for
 from lexcomp.spark.workers import InProcess
@@ -146,9 +146,9 @@ def test_neither_order_nor_parts_nor_batches_matter_and_a_new_year_counts_only_i
     earlier = searched(other).summary["counted"]
     stored(mixed[mixed.year == 1989], tmp_path, small)
     assert earlier > 60 and searched(other).summary["reused"] == earlier
-    for cells in (tables._MOST_CELLS, 40_000):  # and where a large corpus would be pruned and sampled
-        monkeypatch.setattr(tables, "_MOST_CELLS", cells)
-        monkeypatch.setattr(tables, "_MOST_DOCUMENT_CELLS", cells)
+    for cells in (gathering._MOST_CELLS, 40_000):  # and where a large corpus would be pruned and sampled
+        monkeypatch.setattr(gathering, "_MOST_CELLS", cells)
+        monkeypatch.setattr(gathering, "_MOST_DOCUMENT_CELLS", cells)
         one, another = searched(store), searched(other)
         assert one.summary["strong"] > 2
         for name, table in one.tables.items():

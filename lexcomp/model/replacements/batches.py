@@ -1,30 +1,31 @@
 """How the search reads the counts. Those of a large corpus don't fit in memory, so it asks for a batch at a time."""
 
 from collections.abc import Callable, Iterator
-from typing import Literal, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
 from lexcomp.machine import threaded
-from lexcomp.model.replacements.counting import Rows
+from lexcomp.model.replacements.counting import Followers, Stream
 
 R = TypeVar("R")
 _AT_ONCE = 4  # more threads would gain little, and hold more
 
 
 class Batches(Protocol):
-    """Each is the `counting.Counts` of some documents of one unit. They are numbered in the order of time."""
+    """Each is some documents of one unit. They are numbered in the order of time."""
 
     @property
     def units(self) -> np.ndarray: ...
 
-    def forms(self, number: int) -> pa.Table:
-        """A row for each form: key, lemma, spelling (the lemma as this form spells it), word, and the tallies."""
+    def forms(self, number: int, *columns: str) -> pa.Table:
+        """A row for each form: key, lemma, spelling (the lemma as this form spells it), and the tallies."""
 
-    def phrases(self, number: int) -> np.ndarray: ...
+    def stream(self, number: int) -> Stream: ...
 
-    def rows(self, number: int, table: Literal["documents", "followers"]) -> Rows: ...
+    def followers(self, number: int) -> Followers:
+        """What `counting.of_words` gives."""
 
     def authors(self, number: int) -> np.ndarray: ...
 

@@ -11,99 +11,93 @@ import numpy as np
 from lexcomp.model.cooccurrence import runs
 
 
-class Rows(NamedTuple):
-    """A sparse table of counts, by row."""
+class Followers(NamedTuple):
+    """A sparse table: terms by 2 * the term that follows, plus 1 if function words stand between them."""
 
-    sizes: np.ndarray  # (rows,) how many cells each has
+    sizes: np.ndarray  # (terms,) how many cells each has
     columns: np.ndarray  # (cells,)
     counts: np.ndarray
-
-    def wide(self) -> "Rows":
-        """With one type of count, so that a loop is compiled once."""
-        return self._replace(counts=self.counts.astype(np.int32))
 
 
 class Stream(NamedTuple):
     """Running text, and what each of its distinct forms is."""
 
-    forms: np.ndarray  # (tokens,) into the arrays below
+    forms: np.ndarray  # (tokens,) int32, into the arrays below
     bounds: np.ndarray  # (documents + 1,)
     word: np.ndarray  # (forms,) the word that it counts as
     content: np.ndarray  # masks
     opens_phrase: np.ndarray
     ends_sentence: np.ndarray
 
+    @property
+    def words(self) -> int:
+        return int(self.word.max(initial=-1)) + 1
 
-class Counts(NamedTuple):
-    """Terms are numbered with the words first, and then the phrases."""
-
-    phrases: np.ndarray  # (phrases, 3) the first form, the second form, and how often they stand together
-    documents: Rows  # documents by terms
-    followers: Rows  # terms by 2 * the term that follows, plus 1 if function words stand between them
+    def documents(self) -> np.ndarray:
+        """Each token's document."""
+        return np.repeat(np.arange(len(self.bounds) - 1, dtype=np.int32), np.diff(self.bounds))
 
 
-def count(stream: Stream) -> Counts:
-    """A document's n uses of a term in one context count as 1 + log2(n), rounded down: one speech is no trend."""
-    forms, size, held = stream.forms, int(stream.word.max(initial=-1)) + 1, len(stream.bounds) - 1
-    words, content = stream.word.take(forms), stream.content.take(forms)
-    document = np.repeat(np.arange(held, dtype=np.int32), np.diff(stream.bounds))
-    joined = document[:-1] == document[1:]
+def of_words(stream: Stream) -> Followers:
+    words, document = stream.word.take(stream.forms), stream.documents()
+    joined, (left, right) = document[:-1] == document[1:], _apart(stream, document)
+    beside = words[:-1][joined], 2 * words[1:][joined], document[1:][joined]
+    apart = words.take(left), 2 * words.take(right) + 1, document.take(left)
+    return _damped([beside, apart], stream.words, len(stream.bounds))
 
-    opens = np.flatnonzero(joined & stream.opens_phrase.take(forms[:-1]) & content[1:])
-    distinct, phrase, uses = np.unique(
-        forms[opens].astype(np.int64) * len(stream.word) + forms[opens + 1], return_inverse=True, return_counts=True
-    )
-    starting = np.full(len(forms) + 1, -1, np.int32)  # by token, the phrase that starts there
-    starting[opens], terms = size + phrase, size + len(distinct)
 
-    marks = np.flatnonzero(content | stream.ends_sentence.take(forms))
-    left, right = marks[:-1], marks[1:]
-    apart = np.flatnonzero((right > left + 1) & content[left] & content[right] & (document[left] == document[right]))
-    beside, events = np.flatnonzero(joined), []
-    for far, (first, second) in enumerate([(beside, beside + 1), (left[apart], right[apart])]):
-        row, column, where = words.take(first), 2 * words.take(second) + far, document.take(first)
+def of_phrases(stream: Stream, starting: np.ndarray, phrases: int) -> Followers:
+    """`starting` gives for each token the number of the phrase that starts there, or -1. They follow the words."""
+    document, places, events = stream.documents(), np.flatnonzero(starting >= 0), []
+    left = np.concatenate([places[places > 0] - 1, places[places + 2 < len(starting)] + 1])
+    left = np.sort(left[document.take(left) == document.take(left + 1)])
+    left = left.take(runs(left))
+    for far, (first, second) in enumerate([(left, left + 1), _apart(stream, document)]):
         ends, starts = starting.take(first - 1), starting.take(second)
-        after, before = np.flatnonzero(ends >= 0), np.flatnonzero(starts >= 0)
+        after, before = second[ends >= 0], first[starts >= 0]
+        following, leading = (stream.word.take(stream.forms.take(at)) for at in (after, before))
         events += [
-            (row, column, where),
-            (ends[after], column[after], where[after]),
-            (row[before], 2 * starts[before] + far, where[before]),
+            (stream.words + ends[ends >= 0], 2 * following + far, document.take(after)),
+            (leading, 2 * (stream.words + starts[starts >= 0]) + far, document.take(before)),
         ]
-    column_bits, document_bits = (2 * terms).bit_length(), held.bit_length()
-    keys, times = _tally(_packed(events, (column_bits, document_bits)))
-    keys >>= document_bits
-    firsts = runs(keys)
-    followers = _rows(keys[firsts], np.add.reduceat(np.frexp(times.astype(np.float32))[1], firsts), terms, column_bits)
-
-    placed = _packed([(document, words), (document[opens], starting[opens])], (column_bits,))
-    documents = _rows(*_tally(placed), held, column_bits)
-    return Counts(
-        np.column_stack([*np.divmod(distinct, len(stream.word)), uses]).astype(np.int32), documents, followers
-    )
+    return _damped(events, stream.words + phrases, len(stream.bounds))
 
 
-def _packed(pieces: Sequence[Sequence[np.ndarray]], bits: Sequence[int]) -> np.ndarray:
-    """One number for each row of some columns, given in pieces. All but the first take so many bits."""
-    first, *others = zip(*pieces, strict=True)
-    keys: Any = np.concatenate(first, dtype=np.int32 if _fits(first, sum(bits)) else np.int64)
-    for column, width in zip(others, bits, strict=True):
+def _apart(stream: Stream, document: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The places of content words that follow each other in a sentence, with other tokens between them."""
+    kinds = np.where(stream.content, 2, stream.ends_sentence).astype(np.int8).take(stream.forms)
+    # The ends of each run of other tokens.
+    edges = np.flatnonzero(np.diff(kinds == 0, prepend=False, append=False))
+    left, right = edges[::2] - 1, edges[1::2]
+    inside = slice(int(len(left) and left[0] < 0), len(left) - int(len(left) and right[-1] == len(kinds)))
+    left, right = left[inside], right[inside]
+    kept = (kinds.take(left) & kinds.take(right) == 2) & (document.take(left) == document.take(right))
+    return left[kept], right[kept]
+
+
+def _damped(events: Sequence[Sequence[np.ndarray]], terms: int, documents: int) -> Followers:
+    """From rows, columns and documents, given in pieces.
+
+    A document's n uses of a term in one context count as 1 + log2(n), rounded down: one speech is no trend.
+    """
+    rows, *others = zip(*events, strict=True)
+    column_bits, document_bits = (2 * terms).bit_length(), documents.bit_length()
+    keys: Any = np.concatenate(rows, dtype=np.int64)
+    for pieces, width in zip(others, (column_bits, document_bits), strict=True):
         keys <<= width
-        keys |= np.concatenate(column)
-    return keys
-
-
-def _fits(pieces: Sequence[np.ndarray], shift: int) -> bool:
-    """Whether 32 bits are enough, which sort twice as fast."""
-    return max(int(piece.max(initial=0)) for piece in pieces) + 2 << shift < 1 << 31
-
-
-def _tally(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        keys |= np.concatenate(pieces)
     keys.sort()
+    keys = keys[~_is_damped(keys)] >> document_bits
     firsts = runs(keys)
-    return keys.take(firsts), np.diff(firsts, append=len(keys))
+    keys, counts = keys.take(firsts), np.diff(firsts, append=len(keys))
+    sizes = np.diff(np.searchsorted(keys, np.arange(terms + 1) << column_bits))
+    return Followers(sizes.astype(np.int32), keys.astype(np.int32) & (1 << column_bits) - 1, counts.astype(np.int32))
 
 
-def _rows(keys: np.ndarray, counts: np.ndarray, rows: int, column_bits: int) -> Rows:
-    sizes = np.diff(np.searchsorted(keys, np.arange(rows + 1) << column_bits))
-    columns = keys.astype(np.int32) & (1 << column_bits) - 1
-    return Rows(sizes.astype(np.int32), columns, counts.astype(np.min_scalar_type(-2 * counts.max(initial=1))))
+def _is_damped(keys: np.ndarray) -> np.ndarray:
+    """Of each run of equal keys, all but the 1st, the 2nd, the 4th, the 8th and so on."""
+    found, later = np.zeros(len(keys), bool), np.flatnonzero(keys[2:] == keys[:-2]) + 2
+    firsts = runs(later - np.arange(len(later)))
+    rank = 3 + np.arange(len(later)) - np.repeat(firsts, np.diff(firsts, append=len(later)))
+    found[later] = rank & rank - 1
+    return found

@@ -6,37 +6,77 @@ import numpy as np
 
 from lexcomp.model.compiled import compiled
 
+_STRETCH = 32  # scores that are passed over together, with no branch between them
+
+
+@compiled
+def pairs(forms: Any, bounds: Any, first: Any, second: Any, counters: Any, least: int) -> Any:
+    """Where two forms stand together whose key has a counter of `least` or more, and those keys.
+
+    A key is the sum of the one's `first` and the other's `second`, and none if that is negative.
+    """
+    found, end = np.empty((2, len(forms) + 1), np.int32), 0
+    for document in range(len(bounds) - 1):
+        for at in range(bounds[document], bounds[document + 1] - 1):
+            key = first[np.uint32(forms[at])] + second[np.uint32(forms[at + 1])]
+            found[0, end], found[1, end] = at, key
+            end += key >= 0
+    stop, end = end, 0
+    for k in range(stop):
+        key = found[1, k]
+        found[0, end], found[1, end] = found[0, k], key
+        end += counters[np.uint32(key) % np.uint32(len(counters))] >= least
+    return found[0, :end], found[1, :end]
+
 
 @compiled
 def renumbered(sizes: Any, columns: Any, counts: Any, index: Any) -> Any:
-    """The rows, columns and counts of a batch's followers on the vocabulary, without the cells of rare phrases."""
-    found, start, end = np.empty((3, len(columns) + 1), np.int32), 0, 0
+    """The rows, columns and counts of a batch's followers on the vocabulary."""
+    found, start = np.empty((2, len(columns)), np.int32), 0
     for own, size in enumerate(sizes):
-        if index[own] >= 0:
-            for at in range(start, start + size):
-                term = index[columns[at] >> 1]
-                found[0, end], found[1, end], found[2, end] = index[own], 2 * term + (columns[at] & 1), counts[at]
-                end += term >= 0
+        for at in range(np.uint64(start), np.uint64(start + size)):
+            found[0, at], found[1, at] = index[own], 2 * index[np.uint32(columns[at] >> 1)] + (columns[at] & 1)
         start += size
-    return found[0, :end], found[1, :end], found[2, :end]
+    return found[0], found[1], counts
 
 
 @compiled
-def by_document(sizes: Any, columns: Any, counts: Any, index: Any, terms: int) -> Any:
-    """A batch's documents on the vocabulary, as a CSR triple with each term once in a row."""
-    sums, found = np.empty(len(columns), np.int32), np.empty(len(columns), np.int32)
-    bounds, place, start, end = np.zeros(len(sizes) + 1, np.int32), np.empty(terms, np.int32), 0, 0
-    place[:] = -1
-    for row, size in enumerate(sizes):
-        for at in range(start, start + size):
-            term = index[columns[at]]
-            if term >= 0:
-                if place[term] < bounds[row]:
-                    place[term], found[end], sums[end] = end, term, 0
-                    end += 1
-                sums[place[term]] += counts[at]
-        start, bounds[row + 1] = start + size, end
-    return sums[:end], found[:end], bounds
+def by_document(
+    forms: Any, bounds: Any, word: Any, starting: Any, words: int, running: Any, rate: Any, marks: Any, stride: int
+) -> Any:
+    """A batch's raw and damped uses; each document's length and its sum of `marks`; and a CSR triple of damped uses.
+
+    The triple holds the documents whose sum is a multiple of `stride`.
+    """
+    sums, held = np.zeros((2, len(rate))), len(bounds) - 1
+    lengths, contents, ends = np.zeros(held), np.zeros(held, np.int64), np.zeros(held + 1, np.int32)
+    columns, values = np.empty(2 * len(forms) + 1, np.uint16), np.empty(2 * len(forms), np.float32)
+    counts, kept = np.zeros(len(rate), np.int32), 0
+    for document in range(held):
+        start = end = np.int64(ends[kept])
+        for at in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
+            columns[end] = term = np.uint32(word[np.uint32(forms[at])])
+            end += counts[term] == 0
+            counts[term] += 1
+            if starting[at] >= 0:
+                columns[end] = term = np.uint32(words + starting[at])
+                end += counts[term] == 0
+                counts[term] += 1
+        length, content = 0.0, 0
+        for term in columns[start:end]:
+            length += counts[term] * running[term]
+            content += counts[term] * marks[term]
+        for cell in range(start, end):
+            uses, fair = counts[columns[cell]], 1 + 2 * length * rate[columns[cell]]
+            values[cell] = uses if uses <= fair else fair + fair * np.log(uses / fair)
+            sums[0, columns[cell]] += uses
+            sums[1, columns[cell]] += values[cell]
+            counts[columns[cell]] = 0
+        lengths[document], contents[document] = length, content
+        if content % stride == 0:
+            kept += 1
+            ends[kept] = end
+    return sums, lengths, contents, (values[: ends[kept]].copy(), columns[: ends[kept]].copy(), ends[: kept + 1])
 
 
 @compiled
@@ -52,8 +92,13 @@ def added(keys: Any) -> Any:
 
 
 @compiled
-def both_ways(rows: Any, columns: Any, counts: Any, words: int, starts: Any, contexts: Any, weights: Any) -> None:
-    """File a block's cells under both of their terms, from `starts[0]` on. Only words serve as contexts."""
+def both_ways(
+    rows: Any, columns: Any, counts: Any, words: int, starts: Any, contexts: Any, weights: Any, totals: Any
+) -> None:
+    """File a block's cells under both of their terms, from `starts[0]` on, and add up each context's uses by words.
+
+    Only words serve as contexts.
+    """
     at = np.zeros(len(starts) - 1, np.int64)
     for k in range(len(rows)):
         at[rows[k]] += columns[k] >> 1 < words
@@ -68,6 +113,8 @@ def both_ways(rows: Any, columns: Any, counts: Any, words: int, starts: Any, con
         if first < words:
             contexts[at[second]], weights[at[second]] = 4 * first + 2 + far, counts[k]
             at[second] += 1
+    for k in range(starts[0], starts[words]):
+        totals[contexts[k]] += weights[k]
 
 
 @compiled
@@ -99,31 +146,6 @@ def span_sums(
 
 
 @compiled
-def heaviest(bounds: Any, contexts: Any, weights: Any, most: int) -> Any:
-    """A mask of each row's `most` heaviest cells on each side, with any that tie, and none of weight 0."""
-    kept, best = np.empty(len(weights), np.bool_), np.empty((2, most), np.float32)
-    for row in range(len(bounds) - 1):
-        best[:] = 0
-        for at in range(bounds[row], bounds[row + 1]):
-            side = best[contexts[at] >> 1 & 1]
-            if weights[at] > side[most - 1]:
-                side[_room(side, weights[at])] = weights[at]
-        for at in range(bounds[row], bounds[row + 1]):
-            kept[at] = weights[at] > 0 and weights[at] >= best[contexts[at] >> 1 & 1, most - 1]
-    return kept
-
-
-@compiled
-def _room(best: Any, value: Any) -> int:
-    """Make room for a value in a falling list, whose last one goes, and give its place."""
-    place = len(best) - 1
-    while place and best[place - 1] < value:
-        best[place] = best[place - 1]
-        place -= 1
-    return place
-
-
-@compiled
 def nearest(by_term: Any, by_context: Any, parts: Any, words: int, terms: Any, most: int) -> Any:
     """Each term's closest words and, apart from them, phrases: (terms, 2, most) of ids and scores, best first.
 
@@ -133,7 +155,8 @@ def nearest(by_term: Any, by_context: Any, parts: Any, words: int, terms: Any, m
     (starts, contexts, values), (column_starts, holders, held) = by_term, by_context
     size = len(starts) - 1
     found, best = np.zeros((len(terms), 2, most), np.int32), np.zeros((len(terms), 2, most), np.float32)
-    dots = np.zeros((2, size), np.float32)
+    dots = np.zeros((2, size + _STRETCH), np.float32)
+    left, right = dots[0], dots[1]
     for k, term in enumerate(terms):
         dots[:] = 0
         for at in range(starts[term], starts[term + 1]):
@@ -144,15 +167,18 @@ def nearest(by_term: Any, by_context: Any, parts: Any, words: int, terms: Any, m
         one, two = parts[term]
         for phrases in range(2):
             ids, scores = found[k, phrases], best[k, phrases]
-            for other in range(words * phrases, size if phrases else words):
-                score = dots[0, other] * dots[1, other]
-                if score > scores[most - 1]:
-                    first, second = parts[other]
-                    if first in (one, two) or second in (one, two):
+            stop = size if phrases else words
+            for start in range(words * phrases, stop, _STRETCH):
+                least, hits = scores[most - 1], 0
+                for other in range(np.uint64(start), np.uint64(start + _STRETCH)):
+                    hits += np.int32(left[other] * right[other] > least)
+                for other in range(start, min(start + _STRETCH, stop) if hits else start):
+                    score, place = left[other] * right[other], most - 1
+                    if score <= scores[place] or parts[other, 0] in (one, two) or parts[other, 1] in (one, two):
                         continue
-                    place = _room(scores, score)
-                    for later in range(most - 1, place, -1):
-                        ids[later] = ids[later - 1]
+                    while place and scores[place - 1] < score:
+                        ids[place], scores[place] = ids[place - 1], scores[place - 1]
+                        place -= 1
                     ids[place], scores[place] = other, score
     return found, best
 

@@ -82,10 +82,17 @@ def _profiles(contexts: Contexts, searched: np.ndarray, terms: np.ndarray) -> sp
     rows, uses = cells.rows(), cells.uses[:, 0]
     own = np.bincount(rows, uses * (1 - (cells.contexts & 1)), len(terms)).astype(np.float32)
     pmi = np.log(uses * totals[::2].sum() / (own.clip(1).take(rows) * totals.clip(1).take(cells.contexts)))
-    squares = np.where(pmi > _LEAST_PMI, pmi * np.log1p(uses), 0).astype(np.float32)
-    kept = np.flatnonzero(loops.heaviest(cells.bounds, cells.contexts, squares, _TELLING))
-    rows, columns, squares = rows[kept], cells.contexts[kept], squares[kept]
-    halves = 2 * rows + (columns & LEFT > 0)
+    kept = np.flatnonzero(pmi > _LEAST_PMI)
+    squares, columns = (pmi.take(kept) * np.log1p(uses.take(kept))).astype(np.float32), cells.contexts.take(kept)
+    halves = 2 * rows.take(kept) + (columns & LEFT > 0)
+    kept = np.flatnonzero(_heaviest(halves, squares))
+    rows, columns, squares, halves = halves[kept] >> 1, columns[kept], squares[kept], halves[kept]
     values = np.sqrt(squares / np.bincount(halves, squares)[halves]).astype(np.float32)
     bounds = np.searchsorted(rows, np.arange(len(terms) + 1)).astype(np.int32)
     return sp.csr_array((values, columns, bounds), shape=(len(terms), len(totals)))
+
+
+def _heaviest(groups: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """A mask of each group's most telling cells, with any that tie. Positive floats sort as their bits do."""
+    keys, sizes = groups.astype(np.int64) << 32 | weights.view(np.int32), np.bincount(groups)
+    return keys >= np.sort(keys).take((np.cumsum(sizes) - np.minimum(sizes, _TELLING)).take(groups))

@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 
 from lexcomp.model.replacements import loops
-from lexcomp.model.replacements.batches import Batches, each
 from lexcomp.model.replacements.timeline import Movement, Timeline
-from lexcomp.model.replacements.vocabulary import Vocabulary
 
 # A context is 4 * a word, plus:
 FAR = 1  # if it is the nearest content word, with others between
 LEFT = 2  # if it stands before the term
-
-# These two bound the memory, whatever the corpus's size.
-_MOST_CELLS = 40_000_000
-_MOST_DOCUMENT_CELLS = 30_000_000
 
 
 class Cells(NamedTuple):
@@ -42,27 +35,6 @@ class Contexts:
     weights: np.ndarray
     totals: np.ndarray  # (blocks + 1, contexts) uses beside any word, summed up to each block
     heads: np.ndarray  # (terms,) the term that each is pooled into
-
-    @classmethod
-    def of(cls, batches: Batches, timeline: Timeline, vocabulary: Vocabulary) -> Contexts:
-        blocks = timeline.blocks[np.searchsorted(timeline.units, batches.units)]
-        size, words, count = len(vocabulary.terms), vocabulary.words, timeline.size
-        # A token has at most six cells. Room that is never written to costs nothing.
-        room = 2 * min(6 * int(vocabulary.terms["count"].sum()), _MOST_CELLS)
-        contexts, weights = np.empty(room, np.int32), np.empty(room, np.float32)
-        starts, totals = np.zeros((count, size + 1), np.int64), np.zeros((count + 1, 4 * words))
-
-        def cells_of(block: int) -> Triples:
-            own = np.flatnonzero(blocks == block).tolist()
-            pieces = (loops.renumbered(*batches.rows(n, "followers").wide(), vocabulary.index(batches, n)) for n in own)
-            return _within(pieces, _MOST_CELLS // count, vocabulary.terms["count"].to_numpy())
-
-        for block, (rows, columns, counts) in enumerate(each(cells_of, count)):
-            starts[block, 0] = first = starts[block - 1, -1]
-            loops.both_ways(rows, columns, counts, words, starts[block], contexts, weights)
-            of_words = slice(first, starts[block, words])
-            totals[block + 1] = totals[block] + np.bincount(contexts[of_words], weights[of_words], 4 * words)
-        return cls(starts, contexts, weights, totals.astype(np.float32), np.arange(size))
 
     def pooled(self, heads: np.ndarray) -> Contexts:
         merged = replace(self, heads=heads)
@@ -105,41 +77,6 @@ class Contexts:
         return following
 
 
-Triples = tuple[np.ndarray, np.ndarray, np.ndarray]
-
-
-def _within(pieces: Iterator[Triples], most: int, uses: np.ndarray) -> Triples:
-    """A block's cells. If they are too many, those go that are the smallest part of their rarer term's uses."""
-    held: list[Triples] = []
-    for piece in pieces:
-        held.append(piece)
-        if sum(len(rows) for rows, _, _ in held[1:]) > max(most, len(held[0][0])):
-            held = [_summed(held)]
-    if sum(len(rows) for rows, _, _ in held) <= most:
-        return _joined(held)
-    rows, columns, counts = _summed(held)
-    if len(rows) <= most:
-        return rows, columns, counts
-    worth = counts / np.minimum(uses[rows], uses[columns >> 1]).clip(1)
-    kept = worth > np.partition(worth, -most - 1)[-most - 1]
-    return rows[kept], columns[kept], counts[kept]
-
-
-def _joined(pieces: Sequence[Triples]) -> Triples:
-    rows, columns, counts = (
-        np.concatenate(arrays).astype(np.int32, copy=False) for arrays in zip(*pieces, strict=True)
-    )
-    return rows, columns, counts
-
-
-def _summed(pieces: Sequence[Triples]) -> Triples:
-    """A vocabulary's rows have 15 bits and its columns 16, so a cell and its count sort as one number."""
-    keys = np.concatenate([(rows << 16 | columns).astype(np.int64) << 32 | counts for rows, columns, counts in pieces])
-    keys.sort()
-    cells, counts = loops.added(keys)
-    return cells >> 16, cells & 0xFFFF, counts
-
-
 @dataclass(frozen=True)
 class Uses:
     """How often each term is used. Damped uses count a document's for less, once they pass twice its fair share."""
@@ -154,48 +91,6 @@ class Uses:
     dates: np.ndarray  # each document's unit, by its place in the timeline
     authors: np.ndarray  # 0 for none
     order: np.ndarray  # of the documents, by date and content
-
-    @classmethod
-    def of(cls, batches: Batches, timeline: Timeline, vocabulary: Vocabulary) -> Uses:
-        terms, dates = vocabulary.terms, np.searchsorted(timeline.units, batches.units)
-        size, total = len(terms), terms.running.sum()
-        rate, running = (
-            (terms["count"] / total).to_numpy(np.float32),
-            (terms.running / terms["count"].clip(1)).to_numpy(),
-        )
-        marks = np.random.default_rng(0).integers(1, 1 << 32, size)
-        stride = int(np.ceil(total / 2 / _MOST_DOCUMENT_CELLS))
-
-        def read(number: int) -> tuple[Any, ...]:
-            cells = loops.by_document(
-                *batches.rows(number, "documents").wide(), vocabulary.index(batches, number), size
-            )
-            table = sp.csr_array(cells, shape=(len(cells[2]) - 1, size))
-            lengths, contents, raw = table @ running, table @ marks, sp.csr_array(table.sum(axis=0)[None])
-            fair = 1 + 2 * np.repeat(lengths.astype(np.float32), np.diff(table.indptr)) * rate.take(table.indices)
-            counts = table.data.astype(np.float32)
-            table.data = np.minimum(counts, fair) + fair * np.log(np.maximum(counts / fair, 1))
-            damped = sp.csr_array(np.bincount(table.indices, table.data, size)[None])
-            kept = np.flatnonzero(contents % stride == 0)
-            about = lengths[kept], np.full(len(kept), dates[number]), batches.authors(number)[kept], contents[kept]
-            return raw, damped, lengths.sum(), table[kept], *about
-
-        raw, damped, words, documents, *columns = zip(*each(read, len(dates)), strict=True)
-        sizes = np.bincount(dates, words)
-        lengths, when, who, contents = map(np.concatenate, columns)
-        by_unit = indicator(dates, len(sizes)).astype(float)
-        all_raw, all_damped = ((by_unit @ sp.vstack(rows)).T.tocsr() for rows in (raw, damped))
-        return cls(
-            timeline,
-            all_raw,
-            all_damped,
-            sizes,
-            sp.vstack(documents, "csr"),
-            lengths,
-            when,
-            who,
-            np.lexsort((contents, when)),
-        )
 
     def pooled(self, heads: np.ndarray) -> Uses:
         pool = indicator(heads, len(heads))

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lexcomp.model.replacements import loops
 from lexcomp.model.replacements.batches import Batches, each
+from lexcomp.model.replacements.counting import Stream
 
 RARE = 0  # the term that stands for every word under the floor
 TALLIES = (
@@ -32,17 +33,10 @@ TALLIES = (
 _MOST_WORDS, _MOST_PHRASES = 24_000, 6_000  # together, they must fit in 15 bits
 _LEAST_USES = 20
 _HELD = 1_000_000  # forms, before they are added up
+_REMEMBERED = 512  # batches whose forms needn't be looked up again
 _USES_A_COUNTER = 16
 _BOUND = 0.05  # a phrase holds this share of the uses of its rarer word,
 _LIFT = 8  # and is this many times as common as chance would make it
-
-
-class _Likely(NamedTuple):
-    """Those of a batch's phrases that may be terms."""
-
-    size: int  # how many it has in all
-    rows: np.ndarray
-    keys: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -50,33 +44,32 @@ class Vocabulary:
     terms: pd.DataFrame  # words, then phrases: name, lemma, TALLIES, and for a phrase its words `first` and `second`
     words: int
     floor: int
-    spellings: pa.Table  # each `spelling` that counts as a word, and that `word`
-    likely: Sequence[_Likely] = ()
+    words_of: Callable[[int], np.ndarray]  # from a batch's number, the word of each of its forms
 
     @classmethod
     def of(cls, batches: Batches, ignored: Sequence[str] = ()) -> Vocabulary:
         held: list[pa.Table] = []
-        for forms in each(batches.forms, len(batches.units)):
-            held.append(forms.select(["spelling", "lemma", *TALLIES]))
+        for forms in each(lambda number: batches.forms(number, "spelling", "lemma", *TALLIES), len(batches.units)):
+            held.append(forms)
             if sum(map(len, held[1:])) > max(_HELD, len(held[0])):
                 held = [_by_spelling(held)]
-        words = _words(_by_spelling(held), ignored)
-        phrases, likely = _phrases(words, batches)
-        return replace(words, terms=pd.concat([words.terms, phrases], ignore_index=True), likely=likely)
+        terms, floor, spellings = _words(_by_spelling(held), ignored)
 
-    def index(self, batches: Batches, number: int) -> np.ndarray:
-        """The term of each of a batch's own terms; -1 for a rare phrase."""
-        forms, likely = batches.forms(number), self.likely[number]
-        own = forms["word"].to_numpy()
-        index = np.full((words := own.max(initial=-1) + 1) + likely.size, -1, np.int32)
-        index[own] = self.words_of(forms)
-        phrases = pc.index_in(likely.keys, self._phrase_keys)  # pandas' index isn't safe in threads
-        index[words + likely.rows] = pc.add(phrases, self.words).fill_null(-1)
-        return index
+        @lru_cache(_REMEMBERED)
+        def words_of(number: int) -> np.ndarray:
+            places = pc.index_in(batches.forms(number, "spelling")["spelling"], spellings["spelling"])
+            return spellings["word"].take(places).fill_null(RARE).to_numpy().astype(np.uint16)
 
-    def words_of(self, forms: pa.Table) -> np.ndarray:
-        places = pc.index_in(forms["spelling"], self.spellings["spelling"])
-        return self.spellings["word"].take(places).fill_null(RARE).to_numpy()
+        words = cls(terms, len(terms), floor, words_of)
+        return replace(words, terms=pd.concat([terms, _phrases(words, batches)], ignore_index=True))
+
+    def starting(self, stream: Stream, word: np.ndarray) -> np.ndarray:
+        """For each token, the number of the phrase that starts there, or -1."""
+        keys, counters = self._phrase_keys
+        places, likely = _pairs(stream, word, self.words, counters, 1)
+        starting = np.full(len(stream.forms), -1, np.int32)
+        starting[places] = pc.index_in(likely, keys).fill_null(-1)
+        return starting
 
     @property
     def parts(self) -> np.ndarray:
@@ -85,8 +78,17 @@ class Vocabulary:
         return np.ascontiguousarray(np.where(parts < 0, np.arange(len(parts))[:, None], parts))
 
     @cached_property
-    def _phrase_keys(self) -> pa.Array:
-        return pa.array(self.parts[self.words :] @ [self.words, 1])
+    def _phrase_keys(self) -> tuple[pa.Array, np.ndarray]:
+        keys, counters = self.parts[self.words :] @ [self.words, 1], np.zeros(40 * _MOST_PHRASES + 1, np.int32)
+        counters[keys % len(counters)] = 1
+        return pa.array(keys, pa.int32()), counters
+
+
+def _pairs(stream: Stream, word: np.ndarray, words: int, counters: np.ndarray, least: int) -> tuple[np.ndarray, ...]:
+    """The places and keys of the pairs of words that could be phrases, and whose counters have reached `least`."""
+    first = np.where(stream.opens_phrase & (word != RARE), word * np.int32(words), -words)
+    second = np.where(stream.content & (word != RARE), word, np.int32(-words * words))
+    return loops.pairs(stream.forms, stream.bounds, first, second, counters, least)
 
 
 def _by_spelling(tables: list[pa.Table]) -> pa.Table:
@@ -95,8 +97,11 @@ def _by_spelling(tables: list[pa.Table]) -> pa.Table:
     return sums.rename_columns([name.removesuffix("_min").removesuffix("_sum") for name in sums.column_names])
 
 
-def _words(table: pa.Table, ignored: Sequence[str]) -> Vocabulary:
-    """The floor grows with the root of the corpus's size, and further if too many words reach it."""
+def _words(table: pa.Table, ignored: Sequence[str]) -> tuple[pd.DataFrame, int, pa.Table]:
+    """The terms, the floor, and each `spelling` that counts as a word with that `word`.
+
+    The floor grows with the root of the corpus's size, and further if too many words reach it.
+    """
     words = table.sort_by("spelling").to_pandas().rename(columns={"spelling": "name"})
     floor = max(_LEAST_USES, round(np.sqrt(words.running.sum()) / 100))
     if len(words) > _MOST_WORDS:
@@ -112,10 +117,10 @@ def _words(table: pa.Table, ignored: Sequence[str]) -> Vocabulary:
         {"name": "…", "lemma": "…"} | dict.fromkeys(TALLIES, 0.0) | dict(words.loc[~kept, ["count", "running"]].sum())
     )
     terms = pd.concat([pd.DataFrame([rare]), words[kept]], ignore_index=True).assign(first=-1, second=-1)
-    return Vocabulary(terms, len(terms), floor, spellings)
+    return terms, floor, spellings
 
 
-def _phrases(words: Vocabulary, batches: Batches) -> tuple[pd.DataFrame, Sequence[_Likely]]:
+def _phrases(words: Vocabulary, batches: Batches) -> pd.DataFrame:
     """The phrases, each named by its commonest form."""
     counts, lemmas = words.terms["count"].to_numpy(), words.terms.lemma.to_numpy()
 
@@ -124,27 +129,29 @@ def _phrases(words: Vocabulary, batches: Batches) -> tuple[pd.DataFrame, Sequenc
         first, second = np.divmod(keys[places], words.words)
         bound = uses[places] >= _BOUND * np.minimum(counts[first], counts[second])
         lifted = uses[places] * counts.sum() >= _LIFT * counts[first] * counts[second]
-        return places[bound & lifted & (first != RARE) & (second != RARE)]
+        return places[bound & lifted]
 
     # Pairs of words are too many to count one by one. Those that share a counter can only seem commoner than they are.
-    counters = np.zeros(int(counts.sum() / _USES_A_COUNTER) | 1, np.int32)
+    counters = np.zeros(min(int(counts.sum() / _USES_A_COUNTER), words.words**2) | 1, np.int32)
 
-    def read(number: int) -> tuple[pa.Table, np.ndarray, np.ndarray, np.ndarray]:
-        forms, phrases = batches.forms(number), batches.phrases(number)
-        word = words.words_of(forms).astype(np.uint32)
-        keys = word[phrases[:, 0]] * words.words + word[phrases[:, 1]]
-        return forms, phrases, keys, keys % min(len(counters), words.words**2)
+    def slots(number: int) -> np.ndarray:
+        _, keys = _pairs(batches.stream(number), words.words_of(number), words.words, counters[:1], 0)
+        return keys % len(counters)
 
-    def named(number: int) -> tuple[pa.Table, _Likely]:
-        forms, phrases, keys, slots = read(number)
-        rows = qualify(keys, counters.take(slots))
-        (first, second, uses), kept = phrases[rows].T, keys[rows].astype(np.int64)
-        name = pc.binary_join_element_wise(forms["key"].take(first), forms["key"].take(second), " ")
-        return pa.table({"key": kept, "name": name, "uses": uses.copy()}), _Likely(len(keys), rows, kept)
+    def named(number: int) -> pa.Table:
+        stream, word, names = batches.stream(number), words.words_of(number), batches.forms(number, "key")["key"]
+        places, keys = _pairs(stream, word, words.words, counters, words.floor)
+        places = places[qualify(keys, counters.take(keys % len(counters)))]
+        both, uses = np.unique(
+            stream.forms[places] * np.int64(len(word)) + stream.forms[places + 1], return_counts=True
+        )
+        first, second = np.divmod(both, len(word))
+        name = pc.binary_join_element_wise(names.take(first), names.take(second), " ")
+        return pa.table({"key": word[first] * np.int64(words.words) + word[second], "name": name, "uses": uses})
 
-    for _, own, _, slots in each(read, len(batches.units)):
-        np.add.at(counters, slots, own[:, 2])
-    found, likely = zip(*each(named, len(batches.units)), strict=True)
+    for own in each(slots, len(batches.units)):
+        np.add.at(counters, own, np.int32(1))
+    found = each(named, len(batches.units))
     forms = pa.concat_tables(found).group_by(["key", "name"], use_threads=False).aggregate([("uses", "sum")])
     forms = forms.sort_by([("uses_sum", "descending"), ("name", "ascending")]).to_pandas()
     phrases = forms.groupby("key").agg(name=("name", "first"), count=("uses_sum", "sum"))
@@ -154,4 +161,4 @@ def _phrases(words: Vocabulary, batches: Batches) -> tuple[pd.DataFrame, Sequenc
     tallies = dict.fromkeys(TALLIES, 0.0) | dict.fromkeys(
         ("count", "searched", "content"), phrases["count"].astype(float)
     )
-    return phrases.assign(**tallies, lemma=lemmas[first] + " " + lemmas[second], first=first, second=second), likely
+    return phrases.assign(**tallies, lemma=lemmas[first] + " " + lemmas[second], first=first, second=second)
