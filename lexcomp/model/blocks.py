@@ -29,7 +29,7 @@ def empty_blocks(count: int, size: int) -> np.ndarray:
 
 
 class Symmetric:
-    """A symmetric float32 matrix, laid out to be multiplied many times. Each pair of cells is read once."""
+    """A symmetric float32 matrix, laid out to be multiplied many times. Only its lower triangle is read."""
 
     def __init__(self, matrix: sp.csr_array) -> None:
         self.size = matrix.shape[0]
@@ -69,7 +69,9 @@ def _runs(indptr: Any, indices: Any, data: Any, kind: Any) -> Any:
         for row in range(size):
             places[row, strip], total = total, total + -(-places[row, strip] // _RUN) * _RUN
     rows = np.zeros(total // _RUN + 1, kind.dtype)
-    columns, values = (np.arange(total + 1) % min(size, _RUN)).astype(kind.dtype), np.zeros(total + 1, np.float32)
+    columns, values = np.empty(total + 1, kind.dtype), np.zeros(total + 1, np.float32)
+    for at in range(total + 1):
+        columns[at] = min(at & _RUN - 1, size - 1)
     for row in range(size):
         places[row, last] = total
         for k in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):

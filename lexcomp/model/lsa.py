@@ -28,10 +28,10 @@ class Span:
     def counts(self, words: np.ndarray) -> sp.csr_array:
         return sparse.add(self.matrices, words, self.vocabulary)
 
-    def matrix(self) -> sp.csr_array:
-        """PPMI, (vocabulary, vocabulary)."""
-        counts, shares = self.counts(self.vocabulary), self.shares[self.vocabulary]
-        self.mass = float(counts.data.sum(dtype=float))
+    def matrix(self, lower: bool = False) -> sp.csr_array:
+        """PPMI, (vocabulary, vocabulary), or its `lower` triangle. No word is its own context."""
+        counts = sparse.add(self.matrices, self.vocabulary, self.vocabulary, lower)
+        shares, self.mass = self.shares[self.vocabulary], (1 + lower) * float(counts.data.sum(dtype=float))
         # As `ppmi` does, but in one pass, since this matrix is a thousand times the size of the others.
         ratios = sparse.keep_above_chance(counts, self.mass * shares, shares)
         np.log2(ratios.data, out=ratios.data)
@@ -53,7 +53,7 @@ class Space:
 
     @classmethod
     def of(cls, span: Span, dimensions: int) -> "Space":
-        values, basis = truncated_svd(span.matrix(), dimensions)
+        values, basis = truncated_svd(span.matrix(lower=True), dimensions)
         return cls(span.vocabulary, basis, _unit_length(basis * values, abs(values).max(initial=0)))
 
     def leading(self, dimensions: int) -> "Space":

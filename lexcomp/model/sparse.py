@@ -22,8 +22,11 @@ def symmetric(pairs: Pairs, index: np.ndarray, size: int) -> sp.csr_array:
     return _csr(_symmetric(first, second, _read_only(pairs.weight, np.int64), index, size), (size, size))
 
 
-def add(matrices: Sequence[sp.csr_array], rows: np.ndarray, columns: np.ndarray) -> sp.csr_array:
-    """`sum(matrices)[rows][:, columns]` in one pass, for matrices from `symmetric` or `add`. Indices are unsorted."""
+def add(matrices: Sequence[sp.csr_array], rows: np.ndarray, columns: np.ndarray, lower: bool = False) -> sp.csr_array:
+    """`sum(matrices)[rows][:, columns]` in one pass, for matrices from `symmetric` or `add`. Indices are unsorted.
+
+    With `lower`, only the cells under the matrices' diagonal. Of a matrix with sorted indices, no others are read.
+    """
     index = np.full(matrices[0].shape[1], -1, np.int32)
     index[columns] = np.arange(len(columns))
     most = sum(int((matrix.indptr[rows + 1] - matrix.indptr[rows]).sum()) for matrix in matrices)
@@ -32,7 +35,8 @@ def add(matrices: Sequence[sp.csr_array], rows: np.ndarray, columns: np.ndarray)
         (m.indptr.astype(np.int64), np.asarray(m.indices, np.int32), np.asarray(m.data, np.float32)) for m in matrices
     ]
     addresses = np.array([[array.ctypes.data for array in three] for three in arrays])
-    found = _add(addresses, _read_only(rows, np.int64), index, min(most, len(rows) * len(columns)))
+    ordered = np.array([lower and matrix.has_sorted_indices for matrix in matrices], bool)
+    found = _add(addresses, ordered, _read_only(rows, np.int64), index, lower, min(most, len(rows) * len(columns)))
     return _csr(found, (len(rows), len(columns)))
 
 
@@ -97,7 +101,7 @@ def _pointer(typing: Any, address: Any) -> Any:
 
 
 @compiled
-def _add(addresses: Any, rows: Any, index: Any, most: int) -> Any:
+def _add(addresses: Any, ordered: Any, rows: Any, index: Any, lower: bool, most: int) -> Any:
     indptr, indices, data = (
         np.zeros(len(rows) + 1, np.int64),
         np.empty(most + 1, np.int32),
@@ -107,13 +111,17 @@ def _add(addresses: Any, rows: Any, index: Any, most: int) -> Any:
     filled = np.uint64(0)
     for i in range(len(rows)):
         found = np.uint64(0)
+        limit = rows[i] if lower else len(index)
         for m in range(len(addresses)):
             bounds = numba.carray(_pointer(addresses[m, 0]), rows[i] + 2, np.int64)
             start, stop = np.uint64(bounds[rows[i]]), np.uint64(bounds[rows[i] + 1])
             columns = numba.carray(_pointer(addresses[m, 1]), int(stop), np.uint32)
             values = numba.carray(_pointer(addresses[m, 2]), int(stop), np.float32)
-            for k in range(start, stop):  # written without branches, which would be mispredicted
+            last = limit if ordered[m] else len(index)
+            for k in range(start, stop):  # written with no branch that would be mispredicted
                 column = columns[k]
+                if column >= last:
+                    break
                 so_far = sums[column]
                 seen[found] = column
                 found += np.uint64(so_far == 0)
@@ -121,7 +129,7 @@ def _add(addresses: Any, rows: Any, index: Any, most: int) -> Any:
         for k in range(found):
             column = seen[k]
             indices[filled], data[filled] = index[column], sums[column]
-            filled += np.uint64(index[column] >= 0)
+            filled += np.uint64((index[column] >= 0) & (column < limit))
             sums[column] = 0
         indptr[i + 1] = filled
     return data[:filled], indices[:filled], indptr

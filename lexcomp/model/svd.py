@@ -14,7 +14,10 @@ _SQUARABLE = 50  # the largest eigenvalue over the smallest kept; beyond it, the
 
 
 def truncated_svd(matrix: sp.csr_array, rank: int) -> tuple[np.ndarray, np.ndarray]:
-    """Signed values (k,) by falling magnitude and vectors (n, k), float32. k < rank if the matrix has no more."""
+    """Signed values (k,) by falling magnitude and vectors (n, k), float32. k < rank if the matrix has no more.
+
+    Only the lower triangle is read.
+    """
     size = matrix.shape[0]
     if size <= max(8 * rank, 200):
         values, vectors = _dense(matrix)

@@ -2,6 +2,7 @@
 
 import base64
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import orjson
@@ -37,7 +38,10 @@ def payload(view: View, place: Place, source: str) -> Payload:
     known = vocabulary(view.corpus, steps, findings, settings.ignored)
     forms = {word: dict(own) for word, own in zip(known.words, known.forms, strict=True)}
     pairs = pair_data.pairs(view, curves, lemmas, forms)
-    _quote(view, [*pairs, *(target["story"] for target in targets if target["story"])])
+    with ThreadPoolExecutor(1) as pool:
+        quoted = pool.submit(_quote, view, [*pairs, *(target["story"] for target in targets if target["story"])])
+        packed = _packed(orjson.dumps(_entries(view, known))), _packed(known.counts.astype("<u4").tobytes())
+        quoted.result()
     for pair in pairs:
         respell(pair, forms)
     data = {
@@ -58,12 +62,7 @@ def payload(view: View, place: Place, source: str) -> Payload:
             f"{LEAST_DOCUMENTS} documents or {LEAST_AUTHORS} authors."
         ),
     }
-    return Payload(
-        pairs,
-        Markup(orjson.dumps(data).decode().replace("<", "\\u003c")),
-        _packed(orjson.dumps(_entries(view, known))),
-        _packed(known.counts.astype("<u4").tobytes()),
-    )
+    return Payload(pairs, Markup(orjson.dumps(data).decode().replace("<", "\\u003c")), *packed)
 
 
 def _quote(view: View, findings: list[dict[str, Any]]) -> None:

@@ -24,7 +24,9 @@ if TYPE_CHECKING:
     Engine = SparkSession | SparkContext
 
 # The JVM only schedules, so a quick start matters more than its peak speed.
-_JVM_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xlog:disable"
+_JVM_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xlog:disable -XX:MetaspaceSize=256m"
+# In local mode it loads nothing but Spark's own classes.
+_UNVERIFIED = "-XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 _STARTING = threading.Lock()
 _CONNECT_SECONDS = 20
 _LOCAL_TRIES = 3  # of a task; unless told, local mode retries nothing
@@ -170,6 +172,7 @@ def _local_options() -> dict[str, str]:
     heap = min(max(psutil.virtual_memory().total // 16 >> 20, 512), 4096)
     return {
         "spark.driver.memory": f"{heap}m",
+        "spark.driver.extraJavaOptions": f"{_JVM_OPTIONS} {_UNVERIFIED}",
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.ui.enabled": "false",
@@ -197,6 +200,7 @@ def _launch_jvm(options: dict[str, str]) -> None:
     if SparkContext._gateway is None:
         # When the JVM dies, Py4J logs a trace for each call, on the root logger.
         logging.getLogger().addFilter(lambda record: f"{os.sep}py4j{os.sep}" not in record.pathname)
+        os.environ.setdefault("SPARK_LAUNCHER_OPTS", _JVM_OPTIONS)
         with open(os.environ.get("LEXCOMP_SPARK_LOG", os.devnull), "ab") as log:
             conf = SparkConf(loadDefaults=False).setAll(list(options.items()))
             SparkContext._ensure_initialized(gateway=launch_gateway(conf, {"stdout": log, "stderr": log}))
