@@ -56,10 +56,11 @@ def _require_commits(store: Store) -> None:
 
 
 def _load_model() -> None:
-    import lexcomp.report.page  # noqa: F401
     from lexcomp.analysis.job import load_libraries
+    from lexcomp.report.page import template
 
     load_libraries()
+    template()
 
 
 def analyse(

@@ -1,5 +1,7 @@
 """The command line. Each command imports its heavy libraries only when it runs."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -28,6 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     progress.shown.set(True)
     collect_seldom()
+    atexit.register(gc.freeze)  # or Python would free every library's objects one by one as it ends
     if isinstance(sys.stdout, io.TextIOWrapper):  # a cron job's or a Windows pipe's encoding may lack a letter
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

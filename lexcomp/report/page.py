@@ -2,9 +2,11 @@
 
 import json
 import os
+from functools import cache
 from typing import Any
 
 import pandas as pd
+from jinja2 import Template
 from markupsafe import Markup
 
 from lexcomp import files, progress
@@ -37,14 +39,19 @@ def write_report(view: View) -> str:
     return url
 
 
+@cache
+def template() -> Template:
+    templates = environment()
+    templates.filters |= {"p_value": sentences.p_value, "cell": _cell}
+    return templates.get_template("report.html")
+
+
 def render(view: View) -> str:
     settings, store = view.settings, view.store
     place = Place(store.url, None if view.folder == store.path("results") else view.folder).by_name()
     name = f"{place.store} ({settings.corpus.described})" if settings.corpus.where else place.store
     data, libraries, script = payload(view, place, name), scripts.libraries(), scripts.bundle()
-    templates = environment()
-    templates.filters |= {"p_value": sentences.p_value, "cell": _cell}
-    return templates.get_template("report.html").render(
+    return template().render(
         name=name,
         place=place,
         run=view.results.run,

@@ -65,7 +65,7 @@ def write(url: str, table: pa.Table) -> Tokens:
     packed = pa.Array.from_buffers(pa.large_binary(), len(table), [None, pa.py_buffer(offsets), pa.py_buffer(ids)])
     table = table.set_column(SCHEMA.get_field_index("tokens"), "tokens", packed)
     names = ["lemmas.list.element", "metadata.key_value.key", "metadata.key_value.value", "tagset", "source", "unit"]
-    parquet.write(url, table, use_dictionary=names, compression_level={"tokens": 3})
+    parquet.write(url, table, use_dictionary=names, compression_level={"tokens": 2})
     return tokens
 
 

@@ -31,6 +31,8 @@ def cut(string: str, language: str, posts: bool, wildcards: bool = False) -> lis
     """The tokens of a string without whitespace. Joined, they are the string again."""
     if string.isalpha() and string.isascii():
         return [string]
+    if string[-1:] in ",.;:?!" and (word := string[:-1]).isalpha() and word.isascii() and word.lower() != "www":
+        return [word, string[-1]]  # as the pattern would, in a tenth of the time
     return [token[0] for token in _pattern(language, posts, wildcards).finditer(string)]
 
 

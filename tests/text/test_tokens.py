@@ -2,13 +2,13 @@ from itertools import pairwise
 
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lexcomp.settings import load
 from lexcomp.text.lemmas import CAPITAL, MID_SENTENCE, Lemmas
 from lexcomp.text.strings import split
-from lexcomp.text.tokenizer import cut, readings
+from lexcomp.text.tokenizer import _pattern, cut, readings
 from lexcomp.text.tokens import Kind, Tokens
 from tests.text.test_lemmas import process
 
@@ -97,3 +97,9 @@ def test_texts_are_split_as_python_splits_them(texts):
     distinct, ids, bounds = split(pa.chunked_array([texts[:1], texts[1:]], pa.large_string()))
     found = [distinct.take(ids[start:stop]).to_pylist() for start, stop in pairwise(bounds)]
     assert found == [(text or "").split() for text in texts] and len(distinct) == len(distinct.unique())
+
+
+@given(st.text("wWaUs.,?'", min_size=1, max_size=5), st.sampled_from(["en", "fr", "it"]), st.booleans())
+@example("www.", "en", False)
+def test_the_quick_ways_to_cut_agree_with_the_pattern(string, language, posts):
+    assert cut(string, language, posts) == [token[0] for token in _pattern(language, posts, False).finditer(string)]
