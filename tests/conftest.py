@@ -28,7 +28,7 @@ def shared():
 
 @pytest.fixture(scope="session")
 def spark():
-    return session.start()
+    return session.with_sql(session.start())
 
 
 class Finished(NamedTuple):
