@@ -47,7 +47,7 @@ class InMemory(Parts):
     batches: dict = field(default_factory=dict)
     _as_stored = False
 
-    def read(self, part, columns=()):
+    def read(self, part, columns=(), ordered=True):
         lemmas, table = self.batches[part.documents]
         return lemmas, table.select(columns)
 

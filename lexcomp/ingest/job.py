@@ -91,7 +91,9 @@ class _Job:
     ) -> Store:
         cluster = Cluster(settings.spark, self.session)
         if not any(source.own for source in known.values()):  # or a file may have settings of its own
-            limits.refuse_early([found.file for found, _ in unknown], self.undated or settings)
+            sizes = {source.size for source in known.values()}  # a file that was only moved is not judged again
+            if not any(found.file.size in sizes for found, _ in unknown):
+                limits.refuse_early([found for found, _ in unknown], self.undated or settings, not self.undated)
         if len(unknown) > 200 or sum(found.file.size for found, _ in unknown) > 1 << 20:
             cluster.warm_up()  # a small source is checked first, so that a mistake shows at once
         from lexcomp.ingest import changes, probing, undating

@@ -1,4 +1,4 @@
-"""Refusing a record past the limits before Spark starts. Tasks hold every record to the same limits."""
+"""Refusing a file before Spark starts. Tasks hold every record to the same limits."""
 
 from __future__ import annotations
 
@@ -8,29 +8,35 @@ from collections.abc import Sequence
 from itertools import islice
 
 from lexcomp.errors import InputError
-from lexcomp.files import File
-from lexcomp.ingest.sources import too_many_rejects
+from lexcomp.ingest.sources import Found, too_many_rejects
 from lexcomp.settings import Settings
 
+_SMALL = 1 << 20
 _BATCHES = 3  # a header, the records before a long one, and that one
-_INDEXED = (".parquet", ".zip", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")  # their start is no cheaper than the rest
-_PACKED = (".gz", ".bz2", ".xz", ".zst")
+_MOST_PACKED = 64  # times its size that a clean compressed file is taken to hold
 
 
-def refuse_early(files: Sequence[File], settings: Settings) -> None:
-    """Reads the start of the largest file, if it could hold such a record. A bad file of posts stops no run."""
-    if not files or settings.text.posts:
-        return
-    file = max(files, key=lambda one: one.size)
-    name, limit = file.url.lower(), min(settings.source.max_line_mb, settings.source.max_document_mb) * 2**20
-    if name.endswith(_INDEXED) or file.size <= (limit / 64 if name.endswith(_PACKED) else limit):
+def refuse_early(found: Sequence[Found], settings: Settings, dated: bool) -> None:
+    """Reads a source that is one small file, or the start of the largest file if it could hold too long a record.
+
+    A bad file of posts stops no run.
+    """
+    if not found or settings.text.posts:
         return
     from lexcomp import readers
+    from lexcomp.readers import recognise, streams
 
-    for split in readers.plan(file, settings, dated=False, split_bytes=sys.maxsize)[:1]:
+    file, source = max(found, key=lambda one: one.file.size)[:2]
+    alone = sum(one.source == source for one in found) == 1
+    limit = min(settings.source.max_line_mb, settings.source.max_document_mb) * 2**20
+    long = file.size * (_MOST_PACKED if streams.is_packed(file) else 1) > limit
+    # The start of a file with an index is no cheaper than the rest.
+    if recognise.is_binary(file) or not (long or (alone and file.size <= _SMALL)):
+        return
+    for split in readers.plan(file, settings, dated=dated and not long, split_bytes=sys.maxsize)[:1]:
         with contextlib.closing(readers.read(split, settings)) as batches:
             first = [*islice(batches, _BATCHES)]
-        if len(files) == len(first) == 1 and not len(first[0].documents):  # the file is one record
-            rejects = first[0].rejects
-            if error := too_many_rejects(file.url, rejects, len(rejects) + first[0].dropped.total(), settings):
-                raise InputError(f"{error} Nothing was added.")
+        rejects = [reject for batch in first for reject in batch.rejects]
+        records = len(rejects) + sum(len(batch.documents) + batch.dropped.total() for batch in first)
+        if alone and len(first) < _BATCHES and (error := too_many_rejects(source, rejects, records, settings)):
+            raise InputError(f"{error} Nothing was added.")

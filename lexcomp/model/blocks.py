@@ -70,8 +70,8 @@ def _runs(indptr: Any, indices: Any, data: Any, kind: Any) -> Any:
             places[row, strip], total = total, total + -(-places[row, strip] // _RUN) * _RUN
     rows = np.zeros(total // _RUN + 1, kind.dtype)
     columns, values = np.empty(total + 1, kind.dtype), np.zeros(total + 1, np.float32)
-    for at in range(total + 1):
-        columns[at] = min(at & _RUN - 1, size - 1)
+    for cell in range(total + 1):
+        columns[cell] = min(cell & _RUN - 1, size - 1)
     for row in range(size):
         places[row, last] = total
         for k in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -94,8 +94,8 @@ def contexts(
     """
     word_bits, distances = shape[1].bit_length(), np.arange(1, window + 1)[:, None]
     kind = np.uint32 if word_bits + shape[0].bit_length() + window.bit_length() <= 32 else np.uint64
-    keys = stream.take(np.hstack([positions - distances, positions + distances])).astype(kind)
-    keys |= np.tile(owners.astype(kind) << word_bits, 2)
+    keys: Any = stream.take(np.hstack([positions - distances, positions + distances])).astype(kind)
+    keys |= np.tile(owners << word_bits, 2).astype(kind)
     rows, columns, weight = _weighed(keys, word_bits)
     bounds = np.searchsorted(rows, np.arange(shape[0] + 1, dtype=np.int32)).astype(np.int32)
     kept = columns < shape[1]

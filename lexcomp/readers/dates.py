@@ -124,7 +124,10 @@ def _matching(column: pa.Array, pattern: str) -> np.ndarray:
 
 
 def _unaided(column: pa.Array, convention: Convention, *, serials: bool = False) -> _Written:
-    if len(column) and (pc.min(pc.binary_length(column)).as_py() >= 19):
+    lengths = _numpy(pc.binary_length(column))
+    if lengths.max(initial=0) <= len("1999") and not (serials or convention.serials or convention.tick):
+        return _calendar(column, convention.order)
+    if len(column) and lengths.min() >= 19:
         for zone in ("UTC", None):  # ISO times, all with a zone or all without
             with contextlib.suppress(pa.ArrowInvalid):
                 column[:1].cast(pa.timestamp("us", zone))  # a failing cast is slow, so try one value first
@@ -138,15 +141,19 @@ def _unaided(column: pa.Array, convention: Convention, *, serials: bool = False)
         counted[counted] = read
     if counted.all():
         return written
-    if _matching(column, _COMPACT).any():
+    if ((lengths >= 15) & (lengths <= 21)).any() and _matching(column, _COMPACT).any():
         column = pc.replace_substring_regex(column, _COMPACT, r"\1 \2:\3:\4\5")
     order, timed = convention.order, _numpy(pc.match_substring(column, ":"))
     if timed.any():
         written.time[timed], written.zoned[timed], written.grain[timed] = _clocks(column.filter(timed), order)
     if (rest := ~(counted | timed)).any():
-        day, written.grain[rest] = _each(column.filter(rest), lambda text: days.parse(text, order), 2)
-        written.time[rest], written.zoned[rest] = day * _DAY, False
+        written.time[rest], written.zoned[rest], written.grain[rest] = _calendar(column.filter(rest), order)
     return written
+
+
+def _calendar(column: pa.Array, order: str | None) -> _Written:
+    day, grain = _each(column, lambda text: days.parse(text, order), 2)
+    return _Written(day * _DAY, np.zeros(len(column), bool), grain)
 
 
 def _ascii(column: pa.Array) -> bool:
@@ -154,17 +161,33 @@ def _ascii(column: pa.Array) -> bool:
 
 
 def _clocks(column: pa.Array, order: str | None) -> _Written:
+    """Without their minutes and seconds, few times are distinct. Only those are taken apart."""
+    (_, offsets, data), first = column.buffers(), _numpy(pc.find_substring(column, ":"))
+    edges, letters = np.frombuffer(offsets, np.int64, len(column) + 1, 8 * column.offset), np.array(data).view(np.uint8)
+    seconds, plain = np.zeros(len(column), np.int64), np.ones(len(column), bool)
+    for colon, worth in ((edges[:-1] + first, 60), (edges[:-1] + first + 3, 1)):
+        mark, tens, ones = (letters.take(colon + n, mode="clip") - np.uint8(ord("0")) for n in range(3))
+        plain &= (colon + 2 < edges[1:]) & (mark == ord(":") - ord("0")) & (tens < 6) & (ones < 10)
+        seconds += plain * np.int64(worth) * (10 * tens + ones)
+        letters[colon[plain] + 1] = letters[colon[plain] + 2] = ord("0")
+    hours = pa.Array.from_buffers(column.type, len(column), [None, *map(pa.py_buffer, (edges, letters))])
+    coded = hours.dictionary_encode()
+    time, zoned, grain = (values.take(coded.indices) for values in _taken_apart(coded.dictionary, order))
+    return _Written(time + seconds * (grain != AMBIGUOUS) * SECOND, zoned, grain)
+
+
+def _taken_apart(column: pa.Array, order: str | None) -> _Written:
     parts = pc.extract_regex(column, _CLOCK)
     before, hour, minute, second, half, zone, after = (part.fill_null("") for part in parts.flatten())
     calendar = pc.binary_join_element_wise(before, after, pa.scalar("", before.type))
-    day, grain = _each(calendar, lambda text: days.parse(text, order), 2)
+    midnight, _, grain = _calendar(calendar, order)
     h, m, s = (_numpy(pc.ascii_lpad(part, 1, "0").cast(pa.float64())) for part in (hour, minute, second))
     (added,) = _each(half, lambda text: ({"am": 0, "pm": 12}.get(text.lower(), -1),), 1)
     offset, zoned = _each(zone, _zone, 2)
     grain = np.where((grain >= MISSING) & ((grain < DAY) | (h > 24) | (m > 59) | (s >= 61)), UNREADABLE, grain)
     seconds = np.where(added < 0, h, h % 12 + added) * 3600 + (m - offset) * 60 + s
     seconds[grain == AMBIGUOUS] = 0
-    return _Written(day * _DAY + np.round(seconds * SECOND).astype("int64"), zoned.astype(bool), grain)
+    return _Written(midnight + np.round(seconds * SECOND).astype("int64"), zoned.astype(bool), grain)
 
 
 def _zone(text: str) -> tuple[int, int]:

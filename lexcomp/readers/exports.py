@@ -42,6 +42,7 @@ _PLACEHOLDER = (
     r"(?i)^\s*(?:\[\s*(?:no abstract(?: available)?|abstract not available|removed|deleted|deleted by user|unavailable"
     r"|removed by (?:moderator|reddit.{0,150}))\s*\]|(?:no abstract(?: is)? available|abstract not available)\.?)\s*$"
 )
+_LONGEST_PLACEHOLDER = 1000
 _NOTICE = r"(?:Copyright:? ?)?(?:©|\([Cc]\) ?\d{4})"
 # A notice before the abstract ends with its holder. One after it runs to the end.
 _HOLDER = r"(?:B\.V\.|Ltd\.?|Inc\.|(?:\pL{2}|\))\.\s)"
@@ -54,6 +55,8 @@ def is_placeholder(text: str) -> bool:
 
 
 def without_placeholders(texts: pa.Array) -> pa.Array:
+    if (pc.min(pc.binary_length(texts)).as_py() or 0) > _LONGEST_PLACEHOLDER:  # the pattern is slow to compile
+        return texts
     found = pc.match_substring_regex(texts, _PLACEHOLDER)
     return pc.if_else(found, pa.scalar("", texts.type), texts) if pc.any(found).as_py() else texts
 

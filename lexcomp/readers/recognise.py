@@ -46,6 +46,8 @@ _SIGNS = {
     "vertical": rb"\A\s*(?:<[^\n]*>\r?\n)+[^\t\n]+\t|\A(?:[^\s]+\t[A-Z$.,:]+\t[^\s]+\r?\n){5}",
     "wlp": rb"(?m)^(?:\d+\t){0,2}(?:@@|##)\d+\t|\A(?:%s)+\Z|(?:%s){5}" % (_WLP, _WLP),
 }
+# One of these stands in every match. They rule a sign out far sooner than its pattern does.
+_MARKS = {"conllu": [b"\t", b"global.columns"], "erc": [b" //_", b"<ignoreeri>"], "vertical": [b"\t"], "wlp": [b"\t"]}
 _OPENS_AS_WLP = re.compile(rb"(?:\d+\t){0,2}(?:@@|##)\d+\t[^\t\n]*\t[^\t\n]*\n")
 _SIGN = {format: re.compile(sign) for format, sign in _SIGNS.items()}
 
@@ -87,6 +89,10 @@ def _suffix(name: str) -> str:
     return name.rpartition(".")[2].lower() if "." in name else ""
 
 
+def is_binary(file: File) -> bool:
+    return _BY_SUFFIX.get(_suffix(streams.name(file))) in BINARY
+
+
 def table_format(name: str) -> str | None:
     format = _BY_SUFFIX.get(_suffix(name))
     return format if format in _TABLES else None
@@ -109,7 +115,8 @@ def format_of(file: File, head: bytes, settings: Settings) -> str:
     if nexis.is_export(head):
         return "nexis"
     start = head[:4096] if suffix == "txt" else head
-    format = next((format for format, sign in _SIGN.items() if sign.search(start)), None)
+    possible = (format for format in _SIGN if any(mark in start for mark in _MARKS.get(format, [b""])))
+    format = next((format for format in possible if _SIGN[format].search(start)), None)
     if format in (None, "wlp") and _has_header(file, head, settings):
         return "tsv"
     if format:

@@ -54,4 +54,4 @@ def labels(column: pa.Array) -> pa.Array:
     column = pc.utf8_trim_whitespace(column.cast(pa.large_string()))
     if pc.any(pc.ends_with(column, ".0")).as_py():
         column = pc.replace_substring_regex(column, r"^(\d{1,15})\.0$", r"\1")
-    return pc.if_else(pc.equal(column, ""), None, column)
+    return column if pc.min(pc.binary_length(column)).as_py() else pc.if_else(pc.equal(column, ""), None, column)

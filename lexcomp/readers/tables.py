@@ -43,7 +43,10 @@ def plan(whole: Split, head: bytes, settings: Settings, every: int, given: Mappi
             passed.append(replace(table, size=0))
             continue
         place = f"{file.url}, sheet {layout.sheet}" if layout.sheet else file.url
-        table = _dated(replace(table, roles=_roles(place, layout, settings, given)), place, settings, "date" in given)
+        table = replace(table, roles=_roles(place, layout, settings, given))
+        if any(size > settings.source.max_document_mb * 2**20 for _, size in layout.groups):
+            format.check_sizes(table, settings)
+        table = _dated(table, place, settings, "date" in given)
         parts = format.cut(file, layout, settings, every)
         splits += [replace(table, start=start, stop=stop, size=size) for start, stop, size in parts]
     return splits + passed

@@ -224,6 +224,13 @@ def test_a_record_past_a_limit_is_refused_before_spark_starts(name, content, lim
         ingest([tmp_path / name], tmp_path / "store", {"source": {limit: 0.1}})
 
 
+def test_a_small_file_that_is_nested_too_deeply_is_refused_before_spark_starts(tmp_path, monkeypatch):
+    monkeypatch.setattr(Cluster, "warm_up", lambda _: pytest.fail("Spark was started"))
+    (tmp_path / "a.jsonl").write_text(f'{{"year":1999,"text":"a"}}\n{{"year":1999,"text":{"[" * 500}{"]" * 500}}}\n')
+    with pytest.raises(InputError, match=r"1 of 2 records .* line 2: the text is nested too deeply"):
+        ingest([tmp_path / "a.jsonl"], tmp_path / "store", {})
+
+
 def test_a_file_past_the_limits_is_read_whole_if_its_records_are_within_them(tmp_path):
     path = source(tmp_path / "a.jsonl", *(f"apple pear{n}" for n in range(300)))
     assert ingest([path], tmp_path / "store", TOKENIZED | {"source": {"max_line_mb": 0.001}}).documents == 300

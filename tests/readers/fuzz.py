@@ -23,6 +23,10 @@ NOISE = [
     *b'null true 1e999 -1 "" [] {} [[1]] "\\ud83d" 99999999999999999999 1999 text date \xff\xfe \xef\xbb\xbf'.split(),
 ]
 VALUES = [None, True, 0, -1, 1.5, 10**30, "", "x", "\ud83d", [], [None], [[1]], [{}], {}, {"a": 1}]
+TWARC = """id,referenced_tweets.retweeted.id,author_id,created_at,text,edit_history_tweet_ids,geo.full_name
+2,,7,2020-03-11T12:00:00.000Z,"one\\ntwo","[""1"", ""2""]","Leith, Scotland"
+3,9,7,2020-03-11T12:00:00.000Z,three,,
+"""
 
 
 def seeds(folder):
@@ -43,6 +47,8 @@ def seeds(folder):
         "telegram": {"result.json": json.dumps(chat)},
         "bluesky": {"a.jsonl": posts.lines(posts.bluesky(text="a"), {"$type": "message", "payload": frame})},
         "twitter": {"a.jsonl": posts.lines(posts.v1(), {"data": [posts.v2()], "includes": {"places": [posts.LEITH]}})},
+        "archive": {"tweets.js": "window.YTD.tweets.part0 = " + json.dumps([{"tweet": posts.v1()}] * 2, indent=1)},
+        "twarc": {"a.csv": TWARC},
         "reddit": {"a.jsonl": posts.lines(posts.reddit(body="a"), posts.reddit(title="b", selftext="c"))},
         "dates": {f"{n}.tsv": f"date\ttext\n{date}\ta\n{date}\tb\n" for n, date in enumerate(test_dates.WRITTEN)},
         "works": {f"{n}.xml": test_corpora.tei(**{"body": test_corpora.PLAY} | parts) for n, (parts, _) in works},
@@ -72,6 +78,9 @@ def damaged(data, draw):
             members = {name: archive.read(name) for name in archive.namelist()}
         name = draw.choice([name for name in members if "sheets/" in name] * 20 + list(members))
         return test_files.zipped(members | {name: damaged(members[name], draw)})
+    if data.startswith(b"window.") and draw.random() < 0.9:
+        name, equals, value = data.partition(b"= ")
+        return name + equals + damaged(value, draw)
     if (
         data.startswith((b"{", b"[")) and draw.random() < 0.7
     ):  # valid JSON of another shape gets further than broken JSON

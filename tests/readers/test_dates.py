@@ -249,3 +249,14 @@ def test_two_dates_in_a_path_need_a_pattern(path):
 def test_a_pattern_may_name_its_groups():
     pattern = r"(?P<day>\d+)_(?P<month>\w+)/(?P<year>\d{4})"
     assert paths.date_of(File("/data/9_jul/1904/a.txt", 1, 1), load(source={"date_pattern": pattern})) == "1904-07-09"
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(st.from_regex(r"(2020-03-14|3/4/2020) [012]?\d:\d{0,3}(:\d{0,3})?(\.5| PM|\+01:30|:)?", fullmatch=True))
+)
+def test_setting_minutes_and_seconds_aside_changes_no_time(values):
+    column = pa.array(["1999-01-01 0:00", "1999-01-01 23:59", *values], pa.large_string())[1:]
+    quick, plain = dates._clocks(column, None), dates._taken_apart(column, None)
+    read = plain.grain != days.UNREADABLE
+    assert quick.grain.tolist() == plain.grain.tolist() and quick.time[read].tolist() == plain.time[read].tolist()

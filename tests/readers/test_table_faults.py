@@ -9,12 +9,13 @@ from datetime import date
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from lexcomp import files
 from lexcomp.errors import InputError
+from lexcomp.readers.formats import delimited
 from tests.readers.reading import read, write
 
 
@@ -230,3 +231,17 @@ def test_deep_json_is_a_reject(tmp_path, depth):
     deep = "[" * depth + '"x"' + "]" * depth
     result = read(write(tmp_path / "a.jsonl", f'{{"year":1999,"text":"a"}}\n{{"year":1999,"text":{deep}}}\n'))
     assert (result["text"], result.lines) == (["a"], [2])
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from([b'"', b'"', b'""', b",", b"\n", b"\r\n", b"\r", b" ", b"a"]), max_size=14))
+def test_counting_quotes_agrees_with_the_grammar(pieces):
+    data, grammar = b"".join(pieces), delimited._grammar(",", True)
+    assert grammar.is_regular(data, grammar.quotes(data)) == bool(grammar.regular.fullmatch(data))
+    assert b'"' not in data or grammar.end(data) == grammar.whole.match(data).end()
+
+
+@pytest.mark.parametrize("padding", ["", "word " * 1000], ids=["many quotes", "few"])
+def test_rows_between_two_stray_quotes_stay_apart(tmp_path, padding):
+    result = read(write(tmp_path / "a.csv", f'year,text\n1998,"{padding}a"\n1999,"b\n2000,c\n2001,d"\n'))
+    assert result.dates == ["1998", "1999", "2000", "2001"]

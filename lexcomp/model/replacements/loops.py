@@ -171,7 +171,7 @@ def nearest(by_term: Any, by_context: Any, parts: Any, words: int, terms: Any, m
             for start in range(words * phrases, stop, _STRETCH):
                 least, hits = scores[most - 1], 0
                 for other in range(np.uint64(start), np.uint64(start + _STRETCH)):
-                    hits += np.int32(left[other] * right[other] > least)
+                    hits += left[other] * right[other] > least
                 for other in range(start, min(start + _STRETCH, stop) if hits else start):
                     score, place = left[other] * right[other], most - 1
                     if score <= scores[place] or parts[other, 0] in (one, two) or parts[other, 1] in (one, two):

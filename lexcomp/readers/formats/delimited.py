@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import io
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
 from lexcomp.files import File
-from lexcomp.readers import headers, streams
+from lexcomp.readers import headers, quotes, streams
 from lexcomp.readers.contract import Layout, Reject, Split
 from lexcomp.readers.rows import Rows, strings
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from lexcomp.settings import Settings
 
 _ONE_COLUMN = "\x1f"  # a separator that no text holds
+_FEW_QUOTES = 1000  # bytes for each, beyond which it is quicker to go from quote to quote than from line to line
 
 
 class _Grammar:
@@ -43,13 +44,18 @@ class _Grammar:
         within = rb'(?<=[^%s\r\n])(?<![%s\r\n] )"' % (sep, sep)
         self.regular = re.compile(rb'(?:(?>[^"]++|%s|%s))*+' % (opens, within))
 
-    def is_regular(self, block: bytes) -> bool:
-        return not self.quoted or b'"' not in block or bool(self.regular.fullmatch(block))
+    def quotes(self, data: bytes) -> np.ndarray | None:
+        """Their places, if they open and close fields by turns."""
+        return quotes.by_turns(data, self.separator) if self.quoted and b'"' in data else np.zeros(0, int)
+
+    def is_regular(self, block: bytes, places: np.ndarray | None) -> bool:
+        return (places is not None and len(places) % 2 == 0) or bool(self.regular.fullmatch(block))
 
     def end(self, data: bytes) -> int:
         if not self.quoted or b'"' not in data:
             return streams.after_last_line(data)
-        match = self.whole.match(data)
+        places = self.quotes(data)
+        match = self.whole.match(data, 0 if places is None else quotes.after_last_row(data, places))
         return match.end() if match else 0
 
     def cells(self, record: bytes) -> list[bytes]:
@@ -145,11 +151,13 @@ def rows(split: Split, settings: Settings, names: Sequence[str]) -> Iterator[Row
         truncated = isinstance(block, streams.CutShort)
         while skip and (match := grammar.record.match(block)):
             block, line, skip = block[match.end() :], line + streams.line_ends(match[0]), skip - bool(match[1])
-        closed = block.endswith(b"\n") and grammar.is_regular(block)
+        regular = grammar.is_regular(block, places := grammar.quotes(block))
+        closed = regular and block.endswith(b"\n")
         end = _complete(block, grammar, split, truncated) if split.growing and not closed else len(block)
-        whole = block[:end]
+        if len(whole := block[:end]) < len(block):
+            regular = grammar.is_regular(whole, places := grammar.quotes(whole))
         ends = streams.line_ends(whole)
-        found = _by_arrow(whole, ends, grammar, split, names) if closed or grammar.is_regular(whole) else None
+        found = _by_arrow(whole, ends, places, grammar, split, names) if regular else None
         found = found or _by_record(whole, grammar, split, names)
         found.lines = partial(_in_file, found.lines, line, before)
         found.rejects = [reject._replace(line=reject.line + line + before()) for reject in found.rejects]
@@ -184,15 +192,20 @@ def _in_file(lines: Any, offset: int, before: Any) -> list[int]:
     return [line + offset + before() for line in lines()]
 
 
-def _joins_rows(block: bytes, grammar: _Grammar, split: Split) -> bool:
+def _joins_rows(block: bytes, places: np.ndarray | None, grammar: _Grammar, split: Split) -> bool:
     """Only a line that ends inside quotes, before one with a row's separators, needs a closer look."""
     sep, width = re.escape(grammar.separator.encode()), headers.width(split.layout.names)
     row = rb"(?:(?:[^%s\r\n]++|%s )*+%s){%d}" % (sep, sep, sep, width - 1)
-    opens = rb'"(?<![^%s\r\n]")(?!(?<=[\r\n]")[\r\n])' % sep  # alone on its line, a quote closes a text
+    if places is not None and len(places) * _FEW_QUOTES > len(block):
+        is_row = re.compile(row).match
+        suspects = (quote for quote, line in quotes.open_at_line_ends(block, places) if is_row(block, line))
+    else:
+        opens = rb'"(?<![^%s\r\n]")(?!(?<=[\r\n]")[\r\n])' % sep  # alone on its line, a quote closes a text
+        suspects = (m.start() for m in re.finditer(rb'%s(?:[^"\r\n]++|"")*+[\r\n]++(?=%s)' % (opens, row), block))
     start = searched = 0
-    for match in re.finditer(rb'%s(?:[^"\r\n]++|"")*+[\r\n]++(?=%s)' % (opens, row), block):
-        start = max(start, *(block.rfind(end, searched, match.start()) + 1 for end in (b"\n", b"\r")))
-        searched = match.start()
+    for quote in suspects:
+        start = max(start, *(block.rfind(end, searched, quote) + 1 for end in (b"\n", b"\r")))
+        searched = quote
         if (record := grammar.record.match(block, start)) and _swallowed(record[1], split, width):
             return True
     return False
@@ -206,12 +219,14 @@ def _split_records(block: bytes, grammar: _Grammar, split: Split, width: int) ->
             yield line, grammar.cells(record)
 
 
-def _by_arrow(block: bytes, ends: int, grammar: _Grammar, split: Split, names: Sequence[str]) -> Rows | None:
+def _by_arrow(
+    block: bytes, ends: int, quoted: np.ndarray | None, grammar: _Grammar, split: Split, names: Sequence[str]
+) -> Rows | None:
     places = [str(split.layout.names.index(name)) for name in names]
     every = [str(n) for n in range(len(split.layout.names))]
     try:
         table = csv.read_csv(
-            io.BytesIO(block),
+            pa.BufferReader(block),
             csv.ReadOptions(use_threads=False, block_size=len(block) + 1, column_names=every),
             csv.ParseOptions(delimiter=grammar.separator, quote_char=grammar.quoted and '"', newlines_in_values=True),
             csv.ConvertOptions(column_types=dict.fromkeys(places, pa.large_string()), include_columns=places),
@@ -219,7 +234,7 @@ def _by_arrow(block: bytes, ends: int, grammar: _Grammar, split: Split, names: S
     except pa.ArrowInvalid:
         return None
     spans_lines = ends >= len(table) + block.endswith(b"\n")
-    if grammar.quoted and spans_lines and _joins_rows(block, grammar, split):
+    if grammar.quoted and spans_lines and _joins_rows(block, quoted, grammar, split):
         return None
     found = {name: table[place].combine_chunks() for name, place in zip(names, places, strict=True)}
     return Rows(found, lambda: [line for line, _ in grammar.records(block, 0)])

@@ -80,12 +80,16 @@ def _column(table: pa.Table, name: str, instant: bool, split: Split) -> pa.Array
         raise InputError(f"{split.file.url}: the column {name} is not UTF-8 text, numbers or dates.") from None
 
 
-def _check_size(group: pq.RowGroupMetaData, names: Sequence[str], split: Split, settings: Settings) -> None:
+def check_sizes(table: Split, settings: Settings) -> None:
     """Arrow unpacks a page whole, so a huge cell is refused first where the index proves that there is one."""
-    for column in map(group.column, range(group.num_columns)):
-        most = max(group.num_rows, 4) * settings.source.max_document_mb * 2**20
-        if column.path_in_schema in names and column.total_uncompressed_size > most:
-            raise InputError(f"{split.file.url}, column {column.path_in_schema}: {streams.too_large(settings)}.")
+    limit = settings.source.max_document_mb * 2**20
+    with streams.open_seekable(table.file) as stream:
+        index = _open(stream).metadata
+    for group in map(index.row_group, range(index.num_row_groups)):
+        most = max(group.num_rows, 4) * limit
+        for column in map(group.column, range(group.num_columns)) if group.total_byte_size > most else ():
+            if column.path_in_schema in table.roles.values() and column.total_uncompressed_size > most:
+                raise InputError(f"{table.file.url}, column {column.path_in_schema}: {streams.too_large(settings)}.")
 
 
 def rows(split: Split, settings: Settings, names: Sequence[str]) -> Iterator[Rows]:
@@ -98,7 +102,6 @@ def rows(split: Split, settings: Settings, names: Sequence[str]) -> Iterator[Row
             stop = end if split.stop is None else min(end, split.stop)
             if max(position, split.start) >= stop:
                 continue
-            _check_size(parquet.metadata.row_group(group), names, split, settings)
             # A dictionary can hide long texts behind a small size, hence the cap on rows.
             step = max(1, min(count * streams.BLOCK // max(size, 1), 16_384))
             for batch in parquet.iter_batches(step, [group], list(names), use_threads=False):

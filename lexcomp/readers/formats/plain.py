@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -40,5 +39,9 @@ def rows(split: Split, settings: Settings) -> Iterator[Rows]:
     if reason:
         yield Rows({}, list, [Reject(split.file.url, 1, reason)])
         return
-    values = {"id": streams.stem(split.file), "date": split.date, "text": re.sub("\r\n?", "\n", text)}
+    values = {
+        "id": streams.stem(split.file),
+        "date": split.date,
+        "text": text.replace("\r\n", "\n").replace("\r", "\n"),
+    }
     yield Rows({role: strings([value]) for role, value in values.items()}, lambda: [1])
