@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -81,9 +82,23 @@ class Frequencies:
         return int(self.totals[self.columns(span)].sum())
 
     def count(self, span: range) -> np.ndarray:
-        """Each word's occurrences in a span."""
+        """Each word's occurrences in a span. One that lies a little after a recent one is slid there from it."""
+        near = [(was, sums) for was, sums in self._recent.copy() if _is_near(was, span)]
+        if near:
+            was, sums = near[-1]
+            found = sums + self._count(range(was.stop, span.stop)) - self._count(range(was.start, span.start))
+        else:
+            found = self._count(span)
+        self._recent.append((span, found))
+        return found.copy()
+
+    def _count(self, span: range) -> np.ndarray:
         cells = self._cells(span)
         return np.bincount(self.counts.indices[cells], self.counts.data[cells], len(self.words)).astype(np.int64)
+
+    @lazy
+    def _recent(self) -> deque[tuple[range, np.ndarray]]:
+        return deque(maxlen=4)
 
     def spread(self, span: range) -> np.ndarray:
         """The share of a span's units in which each word occurs."""
@@ -120,6 +135,10 @@ class Frequencies:
     def _authors_by_word(self) -> sp.csr_array:
         assert self.authors is not None
         return self.authors.tocsr()
+
+
+def _is_near(earlier: range, later: range) -> bool:
+    return len(earlier) == len(later) and 0 <= 3 * (later.start - earlier.start) < len(later)
 
 
 def log_change(

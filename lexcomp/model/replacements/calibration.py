@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from lexcomp.machine import threaded
 from lexcomp.model.replacements import loops
 from lexcomp.model.replacements.scoring import moved
 from lexcomp.model.replacements.tables import Uses
@@ -21,15 +22,18 @@ def chance(pairs: pd.DataFrame, uses: Uses) -> float:
     pairs = pairs[pairs.fit >= STRONG**3]
     terms, inverse = np.unique(pairs[["new", "old"]].to_numpy().ravel(), return_inverse=True)
     pairs = pairs.assign(new=inverse[::2], old=inverse[1::2])
-    timeline, table, random, best = uses.timeline, uses.documents, np.random.default_rng(0), LEAST_Z
-    blocks = timeline.blocks[uses.dates]
-    for _ in range(SHUFFLES):
-        blocks[uses.order] = random.permutation(blocks[uses.order])
+    timeline, table, clumping = uses.timeline, uses.documents, uses.clumping[terms]
+    random, in_order = np.random.default_rng(0), timeline.blocks[uses.dates[uses.order]].astype(np.uint8)
+
+    def clearest(shuffled: np.ndarray) -> float:
+        blocks = np.empty_like(shuffled)
+        blocks[uses.order] = shuffled
         by_block = loops.grouped(table.indptr, table.indices, table.data, blocks, (timeline.size, table.shape[1]))
         sizes = np.bincount(blocks, uses.lengths, timeline.size)
-        found = moved(pairs, timeline.movement(by_block.T[terms], sizes, uses.clumping[terms]))
-        best = np.max(found.z[found.promise >= STRONG**3].to_numpy(), initial=best)
-    return float(best)
+        found = moved(pairs, timeline.movement(by_block.T[terms], sizes, clumping))
+        return float(np.max(found.z[found.promise >= STRONG**3].to_numpy(), initial=LEAST_Z))
+
+    return max(threaded(clearest, [in_order := random.permutation(in_order) for _ in range(SHUFFLES)]))
 
 
 def with_strength(pairs: pd.DataFrame, chance: float) -> pd.DataFrame:

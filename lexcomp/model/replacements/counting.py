@@ -40,7 +40,12 @@ class Stream(NamedTuple):
 
 def of_words(stream: Stream) -> Followers:
     words, document = stream.word.take(stream.forms), stream.documents()
-    joined, (left, right) = document[:-1] == document[1:], _apart(stream, document)
+    joined, marks = document[:-1] == document[1:], np.flatnonzero(_marks(stream))
+    gaps = np.flatnonzero(np.diff(marks) > 1)
+    left, right = marks.take(gaps), marks.take(gaps + 1)
+    content = stream.content.take(stream.forms.take(left)) & stream.content.take(stream.forms.take(right))
+    kept = content & (document.take(left) == document.take(right))
+    left, right = left[kept], right[kept]
     beside = words[:-1][joined], 2 * words[1:][joined], document[1:][joined]
     apart = words.take(left), 2 * words.take(right) + 1, document.take(left)
     return _damped([beside, apart], stream.words, len(stream.bounds))
@@ -48,31 +53,30 @@ def of_words(stream: Stream) -> Followers:
 
 def of_phrases(stream: Stream, starting: np.ndarray, phrases: int) -> Followers:
     """`starting` gives for each token the number of the phrase that starts there, or -1. They follow the words."""
-    document, places, events = stream.documents(), np.flatnonzero(starting >= 0), []
-    left = np.concatenate([places[places > 0] - 1, places[places + 2 < len(starting)] + 1])
-    left = np.sort(left[document.take(left) == document.take(left + 1)])
-    left = left.take(runs(left))
-    for far, (first, second) in enumerate([(left, left + 1), _apart(stream, document)]):
-        ends, starts = starting.take(first - 1), starting.take(second)
-        after, before = second[ends >= 0], first[starts >= 0]
-        following, leading = (stream.word.take(stream.forms.take(at)) for at in (after, before))
-        events += [
-            (stream.words + ends[ends >= 0], 2 * following + far, document.take(after)),
-            (leading, 2 * (stream.words + starts[starts >= 0]) + far, document.take(before)),
-        ]
+    places = np.flatnonzero(starting >= 0)
+    own, document = stream.words + starting[places], np.searchsorted(stream.bounds, places, "right") - 1
+    marks = np.concatenate([[-1], np.flatnonzero(_marks(stream)), [len(starting)]])
+    last, events = np.searchsorted(marks, places + 1), []  # a phrase ends with a content word, which is a mark
+    opens = marks[last - 1] == places
+    opens &= stream.content[stream.forms[places]]
+    for others, far, possible in (
+        (places + 2, 0, True),
+        (marks[last + 1], 1, marks[last + 1] > places + 2),
+        (places - 1, 0, True),
+        (marks[last - 2], 1, opens & (marks[last - 2] < places - 1)),
+    ):
+        forms = stream.forms.take(others, mode="clip")
+        inside = (stream.bounds[document] <= others) & (others < stream.bounds[document + 1])
+        kept = np.flatnonzero(possible & inside & (stream.content[forms] if far else True))
+        other, follows = stream.word[forms[kept]], others[kept] > places[kept]
+        first, second = np.where(follows, own[kept], other), np.where(follows, other, own[kept])
+        events.append((first, 2 * second + far, document[kept]))
     return _damped(events, stream.words + phrases, len(stream.bounds))
 
 
-def _apart(stream: Stream, document: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The places of content words that follow each other in a sentence, with other tokens between them."""
-    kinds = np.where(stream.content, 2, stream.ends_sentence).astype(np.int8).take(stream.forms)
-    # The ends of each run of other tokens.
-    edges = np.flatnonzero(np.diff(kinds == 0, prepend=False, append=False))
-    left, right = edges[::2] - 1, edges[1::2]
-    inside = slice(int(len(left) and left[0] < 0), len(left) - int(len(left) and right[-1] == len(kinds)))
-    left, right = left[inside], right[inside]
-    kept = (kinds.take(left) & kinds.take(right) == 2) & (document.take(left) == document.take(right))
-    return left[kept], right[kept]
+def _marks(stream: Stream) -> np.ndarray:
+    """The tokens at which the look for the nearest content word ends."""
+    return (stream.content | stream.ends_sentence).take(stream.forms)
 
 
 def _damped(events: Sequence[Sequence[np.ndarray]], terms: int, documents: int) -> Followers:

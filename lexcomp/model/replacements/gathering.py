@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +18,16 @@ from lexcomp.model.replacements.vocabulary import Vocabulary
 # These two bound the memory, whatever the corpus's size.
 _MOST_CELLS = 40_000_000
 _MOST_DOCUMENT_CELLS = 30_000_000
+_HELD = 8_000_000  # cells, before they are added up
 
-Triples = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+class _Piece(NamedTuple):
+    """`Followers` whose columns are the vocabulary's, with the term of each row."""
+
+    terms: np.ndarray
+    sizes: np.ndarray
+    columns: np.ndarray
+    counts: np.ndarray
 
 
 class _Used(NamedTuple):
@@ -40,7 +49,7 @@ def gather(batches: Batches, vocabulary: Vocabulary) -> tuple[Contexts, Uses]:
     about = terms.running.to_numpy() / uses.clip(1), uses / total, np.random.default_rng(0).integers(1, 1 << 32, size)
     stride, used = int(np.ceil(total / 2 / _MOST_DOCUMENT_CELLS)), dict[int, _Used]()
 
-    def cells_of(number: int) -> Triples:
+    def cells_of(number: int) -> Iterator[_Piece]:
         stream, word = batches.stream(number), vocabulary.words_of(number)
         starting = vocabulary.starting(stream, word)
         sums, lengths, contents, cells = loops.by_document(
@@ -53,13 +62,13 @@ def gather(batches: Batches, vocabulary: Vocabulary) -> tuple[Contexts, Uses]:
         )
         index = np.concatenate([np.zeros(stream.words, np.int32), np.arange(words, size, dtype=np.int32)])
         index[stream.word] = word
-        tables = batches.followers(number), counting.of_phrases(stream, starting, size - words)
-        return _joined([loops.renumbered(*table, index) for table in tables])
+        renamed = (2 * index[:, None] + np.arange(2, dtype=np.int32)).ravel()
+        for sizes, columns, counts in batches.followers(number), counting.of_phrases(stream, starting, size - words):
+            yield _Piece(index[: len(sizes)], sizes, renamed[columns], counts)
 
-    def block_of(block: int) -> Triples:
-        return _within(
-            map(cells_of, np.flatnonzero(timeline.blocks[dates] == block).tolist()), _MOST_CELLS // count, uses
-        )
+    def block_of(block: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        own = np.flatnonzero(timeline.blocks[dates] == block).tolist()
+        return _within(chain.from_iterable(map(cells_of, own)), _MOST_CELLS // count, uses)
 
     # A token has at most six cells. Room that is never written to costs nothing.
     room = 2 * min(6 * int(uses.sum()), _MOST_CELLS)
@@ -81,33 +90,23 @@ def _uses(batches: Sequence[_Used], dates: np.ndarray, timeline: Timeline) -> Us
     return Uses(timeline, all_raw, all_damped, sizes, sp.vstack(documents, "csr"), lengths, when, authors, order)
 
 
-def _within(pieces: Iterator[Triples], most: int, uses: np.ndarray) -> Triples:
+def _within(pieces: Iterator[_Piece], most: int, uses: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A block's cells. If they are too many, those go that are the smallest part of their rarer term's uses."""
-    held: list[Triples] = []
+    held: list[_Piece] = []
     for piece in pieces:
         held.append(piece)
-        if sum(len(rows) for rows, _, _ in held[1:]) > max(most, len(held[0][0])):
-            held = [_summed(held)]
-    if sum(len(rows) for rows, _, _ in held) <= most:
-        return _joined(held)
-    rows, columns, counts = _summed(held)
+        if sum(len(one.counts) for one in held[1:]) > max(_HELD, len(held[0].counts)):
+            held = [_summed(held, len(uses))]
+    terms, sizes, columns, counts = _summed(held, len(uses))
+    rows, least = np.repeat(terms, sizes), uses.clip(1).astype(np.float32)
     if len(rows) <= most:
         return rows, columns, counts
-    worth = counts / np.minimum(uses[rows], uses[columns >> 1]).clip(1)
-    kept = worth > np.partition(worth, -most - 1)[-most - 1]
-    return rows[kept], columns[kept], counts[kept]
+    worth = counts.astype(np.float32) / np.minimum(np.repeat(least, sizes), least.repeat(2)[columns])
+    kept = np.flatnonzero(worth > np.partition(worth, -most - 1)[-most - 1])
+    return rows.take(kept), columns.take(kept), counts.take(kept)
 
 
-def _joined(pieces: Sequence[Triples]) -> Triples:
-    rows, columns, counts = (
-        np.concatenate(arrays).astype(np.int32, copy=False) for arrays in zip(*pieces, strict=True)
-    )
-    return rows, columns, counts
-
-
-def _summed(pieces: Sequence[Triples]) -> Triples:
-    """A vocabulary's rows have 15 bits and its columns 16, so a cell and its count sort as one number."""
-    keys = np.concatenate([(rows << 16 | columns).astype(np.int64) << 32 | counts for rows, columns, counts in pieces])
-    keys.sort()
-    cells, counts = loops.added(keys)
-    return cells >> 16, cells & 0xFFFF, counts
+def _summed(pieces: Sequence[_Piece], size: int) -> _Piece:
+    terms, sizes, columns, counts = map(np.concatenate, zip(*pieces, strict=True))
+    order, bounds = np.argsort(terms.astype(np.uint16), kind="stable"), np.append(0, np.cumsum(sizes))
+    return _Piece(np.arange(size, dtype=np.int32), *loops.summed(order, terms, bounds, columns, counts, size, 2 * size))

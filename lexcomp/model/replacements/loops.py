@@ -30,14 +30,20 @@ def pairs(forms: Any, bounds: Any, first: Any, second: Any, counters: Any, least
 
 
 @compiled
-def renumbered(sizes: Any, columns: Any, counts: Any, index: Any) -> Any:
-    """The rows, columns and counts of a batch's followers on the vocabulary."""
-    found, start = np.empty((2, len(columns)), np.int32), 0
-    for own, size in enumerate(sizes):
-        for at in range(np.uint64(start), np.uint64(start + size)):
-            found[0, at], found[1, at] = index[own], 2 * index[np.uint32(columns[at] >> 1)] + (columns[at] & 1)
-        start += size
-    return found[0], found[1], counts
+def summed(order: Any, groups: Any, bounds: Any, columns: Any, counts: Any, size: int, width: int) -> Any:
+    """The rows of a CSR triple, added up by their groups, with each column once. `order` sorts the groups."""
+    found, sums = np.empty(len(columns) + 1, np.int32), np.empty(len(columns), counts.dtype)
+    sizes, row, start, end = np.zeros(size, np.int32), np.zeros(width, counts.dtype), 0, 0
+    for k, own in enumerate(order):
+        for at in range(np.uint64(bounds[own]), np.uint64(bounds[own + 1])):
+            found[end] = column = np.uint32(columns[at])
+            end += row[column] == 0
+            row[column] += counts[at]
+        if k + 1 == len(order) or groups[order[k + 1]] != groups[own]:
+            for cell in range(np.uint64(start), np.uint64(end)):
+                sums[cell], row[np.uint32(found[cell])] = row[np.uint32(found[cell])], 0
+            sizes[groups[own]], start = end - start, end
+    return sizes, found[:end], sums[:end]
 
 
 @compiled
@@ -77,18 +83,6 @@ def by_document(
             kept += 1
             ends[kept] = end
     return sums, lengths, contents, (values[: ends[kept]].copy(), columns[: ends[kept]].copy(), ends[: kept + 1])
-
-
-@compiled
-def added(keys: Any) -> Any:
-    """Of sorted numbers: each distinct upper half, and the sum of its lower halves."""
-    cells, sums, end = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32), -1
-    previous, total = -1, 0
-    for key in keys:
-        new = key >> 32 != previous
-        end, previous, total = end + new, key >> 32, total * (not new) + (key & 0xFFFFFFFF)
-        cells[end], sums[end] = previous, total
-    return cells[: end + 1], sums[: end + 1]
 
 
 @compiled
@@ -213,11 +207,16 @@ def grouped(bounds: Any, columns: Any, values: Any, groups: Any, shape: Any) -> 
 
 @compiled
 def moments(bounds: Any, columns: Any, values: Any, weights: Any, width: int) -> Any:
-    """For each column of a CSR matrix: its sum, the sum of its squares, and its sum with a weight for each row."""
-    sums = np.zeros((width, 3))
+    """For each column of a CSR matrix: its sum, the sum of its squares, and its sum with a weight for each row.
+
+    A cell may be given in several parts.
+    """
+    sums, cells = np.zeros((width, 3)), np.zeros(width)
     for row, weight in enumerate(weights):
         for at in range(bounds[row], bounds[row + 1]):
-            column, value = columns[at], values[at]
+            cells[columns[at]] += values[at]
+        for column in columns[bounds[row] : bounds[row + 1]]:
+            value, cells[column] = cells[column], 0
             sums[column, 0] += value
             sums[column, 1] += value * value
             sums[column, 2] += value * weight

@@ -94,7 +94,11 @@ class Uses:
 
     def pooled(self, heads: np.ndarray) -> Uses:
         pool = indicator(heads, len(heads))
-        return replace(self, raw=pool @ self.raw, damped=pool @ self.damped, documents=self.documents @ pool.T)
+        table = self.documents  # two spellings in one document are left as two parts of a cell
+        renamed = sp.csr_array(
+            (table.data, heads.astype(table.indices.dtype)[table.indices], table.indptr), table.shape
+        )
+        return replace(self, raw=pool @ self.raw, damped=pool @ self.damped, documents=renamed)
 
     def holders(self, terms: np.ndarray) -> dict[int, tuple[np.ndarray, np.ndarray]]:
         """For each of some terms, the documents that use it, and their damped uses."""
