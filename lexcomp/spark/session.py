@@ -177,6 +177,9 @@ def _local_options() -> dict[str, str]:
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.ui.enabled": "false",
         "spark.python.daemon.module": "lexcomp.spark.daemon",
+        # Or glibc would hand a batch's memory back to the system, and have it cleared again for the next.
+        "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(256 << 20),
+        "spark.executorEnv.MALLOC_MMAP_THRESHOLD_": str(32 << 20),
         "spark.sql.shuffle.partitions": str(2 * cores()),
         "spark.sql.codegen.wholeStage": "false",
         "spark.sql.artifact.isolation.enabled": "false",
