@@ -12,6 +12,7 @@ GROUPS = {
     "queries": (sys.executable, "queries", "main"),
     "daily": (sys.executable, "daily", "main"),
     "coha": (sys.executable, "scale", "coha"),
+    "memory": (sys.executable, "scale", "memory"),
     "answers": (sys.executable, "scale", "answers"),
     "wlp": (sys.executable, "scale", "wlp"),
     "queries-coha": (sys.executable, "queries", "coha"),

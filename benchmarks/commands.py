@@ -3,11 +3,12 @@
 import shutil
 import sys
 import tempfile
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
 from benchmarks import corpora
-from benchmarks.measuring import Cost, lexcomp, process, release, row
+from benchmarks.measuring import Cost, by_turns, lexcomp, process, release, row
 
 
 def yardstick(source: Path, folder: Path) -> Cost:
@@ -29,10 +30,16 @@ def peers() -> None:
     """Beside the baseline search, and beside 0.1.0."""
     with tempfile.TemporaryDirectory() as name:
         stores = (Path(name, str(number)) for number in count())
+
+        def anew(command: Callable[..., Cost], *arguments: object) -> Callable[[], Cost]:
+            return lambda: command(*arguments, next(stores))
+
         for title, file in {"UN": "ungdc", "court": "scotus"}.items():
             source, search = corpora.shared(f"data/{file}.parquet"), corpora.shared("yardstick/replacements.py")
-            theirs = process(sys.executable, search, source, next(stores))
-            row(f"`run`, raw {title} text", lexcomp("run", source, "--store", next(stores)), "the baseline", theirs)
+            ours, theirs = by_turns(
+                anew(lexcomp, "run", source, "--store"), anew(process, sys.executable, search, source)
+            )
+            row(f"`run`, raw {title} text", ours, "the baseline", theirs)
         lemmas, posts = corpora.shared("data/ungdc_tokens.parquet"), corpora.shared("data/reddit.parquet")
         asked = {
             "`run --tokenized`, UN lemmas": ("run", lemmas, "--tokenized", "--store"),
@@ -40,7 +47,8 @@ def peers() -> None:
             "`slang`, 5.5M words of Reddit": ("slang", posts, "--out"),
         }
         for work, arguments in asked.items():
-            row(work, lexcomp(*arguments, next(stores)), "0.1.0", release(*arguments, next(stores)))
+            ours, theirs = by_turns(anew(lexcomp, *arguments), anew(release, *arguments))
+            row(work, ours, "0.1.0", theirs)
 
 
 def main() -> None:

@@ -56,6 +56,13 @@ def process(*command: object) -> Cost:
     return Cost(ended - start, peak / 1e9, own / 1e9, stages)
 
 
+def by_turns(ours: Callable[[], Cost], theirs: Callable[[], Cost], rounds: int = 3) -> tuple[Cost, Cost]:
+    """The median of each. They take turns, so that a slow spell of the machine falls on both."""
+    costs = zip(*((ours(), theirs()) for _ in range(rounds)), strict=True)
+    one, other = (sorted(own, key=lambda cost: cost.seconds)[rounds // 2] for own in costs)
+    return one, other
+
+
 def release(*arguments: object) -> Cost:
     """A command of lexcomp 0.1.0. It runs in its own folder, as tasks import from the working one."""
     if not (code := WORK / "release").exists():

@@ -27,13 +27,15 @@ def coha() -> None:
     row("`run --tokenized`, COHA's shape", ours, "0.1.0", theirs)
     row("its onsets", Cost(ours.stages["Onsets"]), "0.1.0's", Cost(theirs.stages["Onsets"]))
     print(f"| its report | {(RESULTS / 'report.html').stat().st_size / 1e6:.1f} MB | | | |")
-    small = corpora.WORK / "tenth-results"
-    tenth = _run(lexcomp, corpora.coha(0.1), "--tokenized", keep=small)
-    words = [json.loads((folder / "run.json").read_text())["funnel"]["words"] for folder in (RESULTS, small)]
-    print(
-        f"| the driver's memory, {words[0]:,} distinct words | {ours.driver:.2f} GB | a tenth, {words[1]:,} words "
-        f"| {tenth.driver:.2f} GB | {ours.driver / tenth.driver:.3g} |"
-    )
+
+
+def memory() -> None:
+    """The driver's, with ten times the text. At a tenth it does the model's work itself, and at a quarter no longer."""
+    for scale in (0.1, 0.25, 1):
+        with tempfile.TemporaryDirectory() as results:
+            cost = _run(lexcomp, corpora.with_rare_words(scale), "--tokenized", keep=Path(results))
+            words = json.loads(Path(results, "run.json").read_text())["funnel"]["words"]
+        print(f"| the driver, {scale} of COHA's shape, {words:,} distinct words | {cost.driver:.2f} GB | | | |")
 
 
 def wlp() -> None:
