@@ -10,7 +10,7 @@ import lexcomp
 from lexcomp.analysis.replacements import searching
 from lexcomp.ingest.configuration import settings_for
 from lexcomp.ingest.job import ingest
-from lexcomp.model.replacements import gathering
+from lexcomp.model.replacements import calibration, gathering
 from lexcomp.model.replacements.columns import COLUMNS
 from lexcomp.query.parts import parts_for
 from lexcomp.spark.workers import InProcess
@@ -77,6 +77,13 @@ def test_pairs_of_words_come_first_and_best_first(found):
     assert [*table][:5] == ["word", "onset", "loser", "score", "flags"]
     assert table.relation.drop_duplicates().tolist() == ["word", "spelling", "name", "series"]
     assert all(scores.is_monotonic_decreasing for _, scores in table.groupby("relation").score)
+
+
+def test_a_words_further_losers_must_score_higher_than_its_first():
+    rows = [(1, 2, 0.5, ""), (1, 3, 0.35, ""), (1, 4, 0.27, ""), (5, 6, 0.9, "one_author"), (5, 7, 0.26, "")]
+    pairs = calibration.with_strength(pd.DataFrame(rows, columns=["new", "old", "score", "flags"]).assign(z=9), 4)
+    assert pairs.old[pairs.strength == "strong"].tolist() == [2, 3, 7]
+    assert pairs.score.is_monotonic_decreasing
 
 
 def test_one_author_and_a_transcripts_format_do_not_pass_for_language(found):

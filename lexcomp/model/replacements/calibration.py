@@ -12,6 +12,7 @@ from lexcomp.model.replacements.timeline import LEAST_Z
 SHUFFLES = 10
 MARGIN = 1.25  # so few shuffles only come near the most that chance can do
 STRONG = 0.25  # the least score: beating chance shows that shares moved, not that one word stands for the other
+_FURTHER = 0.3  # the same after a word's best loser: a word that rose pairs with any neighbour that happened to fall
 
 
 def chance(pairs: pd.DataFrame, uses: Uses) -> float:
@@ -28,7 +29,8 @@ def chance(pairs: pd.DataFrame, uses: Uses) -> float:
     def clearest(shuffled: np.ndarray) -> float:
         blocks = np.empty_like(shuffled)
         blocks[uses.order] = shuffled
-        by_block = loops.grouped(table.indptr, table.indices, table.data, blocks, (timeline.size, table.shape[1]))
+        order, shape = np.argsort(blocks, kind="stable"), (timeline.size, table.shape[1])
+        by_block = loops.grouped(table.indptr, table.indices, table.data, blocks, order, shape)
         sizes = np.bincount(blocks, uses.lengths, timeline.size)
         found = moved(pairs, timeline.movement(by_block.T[terms], sizes, clumping))
         return float(np.max(found.z[found.promise >= STRONG**3].to_numpy(), initial=LEAST_Z))
@@ -40,6 +42,7 @@ def with_strength(pairs: pd.DataFrame, chance: float) -> pd.DataFrame:
     """Best first. A pair that is flagged, or no more than chance, scores below every strong one."""
     score = pairs.score * np.where(pairs["flags"] == "", 1, 0.5)
     strong = (pairs.z > MARGIN * chance) & (score >= STRONG) & (pairs["flags"] == "")
+    strong &= (score >= _FURTHER) | (score == score.where(strong).groupby(pairs.new).transform("max"))
     pairs = pairs.assign(score=score.round(4), strength=np.where(strong, "strong", "possible"))
     pairs = pairs.sort_values(["strength", "score", "new", "old"], ascending=[False, False, True, True])
     return pairs.assign(score=pairs.score.where(strong, pairs.score.clip(upper=STRONG - 1e-4)))

@@ -196,12 +196,13 @@ def shared(bounds: Any, contexts: Any, place: Any, firsts: Any, seconds: Any, fo
 
 
 @compiled
-def grouped(bounds: Any, columns: Any, values: Any, groups: Any, shape: Any) -> Any:
-    """The rows of a CSR matrix, added up by their groups."""
+def grouped(bounds: Any, columns: Any, values: Any, groups: Any, order: Any, shape: Any) -> Any:
+    """The rows of a CSR matrix, added up by their groups. `order` sorts the groups, so that one sum stays in cache."""
     sums = np.zeros(shape)
-    for row, group in enumerate(groups):
-        for at in range(bounds[row], bounds[row + 1]):
-            sums[group, columns[at]] += values[at]
+    for row in order:
+        own = sums[groups[row]]
+        for at in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
+            own[np.uint32(columns[at])] += values[at]
     return sums
 
 
