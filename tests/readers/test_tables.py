@@ -145,6 +145,12 @@ def test_parquet_types(tmp_path):
     assert read(path, text=london).dates == ["2020-06-02"]
 
 
+def test_a_nul_in_a_parquet_columns_name_is_named(tmp_path):
+    pq.write_table(pa.table({"year": [1999], "text": ["a"], "no\0te": ["b"]}), path := tmp_path / "a.parquet")
+    with pytest.raises(InputError, match=r"a.parquet: the column name 'no\\x00te' holds a NUL"):
+        read(path)
+
+
 def test_one_huge_row_group_is_cut_into_rows(tmp_path):
     years = [None if n == 900 else 1999 for n in range(1000)]
     pq.write_table(pa.table({"year": years, "text": [f"text {n}" for n in range(1000)]}), tmp_path / "a.parquet")

@@ -38,7 +38,10 @@ def _groups(parquet: pq.ParquetFile) -> list[tuple[int, int]]:
 def layouts(file: File, head: bytes, settings: Settings) -> list[Layout]:
     with streams.open_seekable(file) as stream:
         parquet = _open(stream)
-        return [Layout(_flat(parquet.schema_arrow.empty_table()).column_names, groups=_groups(parquet))]
+        names = _flat(parquet.schema_arrow.empty_table()).column_names
+        if odd := [name for name in names if "\0" in name]:  # Arrow can't select such a column
+            raise InputError(f"{file.url}: the column name {odd[0]!r} holds a NUL character. Rename the column.")
+        return [Layout(names, groups=_groups(parquet))]
 
 
 def cut(file: File, layout: Layout, settings: Settings, every: int) -> list[tuple[int, int | None, int]]:
