@@ -57,6 +57,15 @@ class Draft:
             found[role].append(column)
         return dict(found)
 
+    def retire(self, ids: set[int]) -> None:
+        """Leave out some earlier files. Their zips are forgotten too, to be looked into if they come back."""
+        gone = [source for source in self.ledger.values() if source.id in ids]
+        paths = {path for source in gone for path in (source.path, source.archive)}
+        self.ledger = {path: source for path, source in self.ledger.items() if path not in paths}
+        self.withdrawn += ids
+        self.losing |= (units := {unit for source in gone for unit in source.units})
+        self.touched |= units
+
     def settle(self, unit: int, parts: list[Part]) -> None:
         self.parts[unit] = parts
         self.waiting.pop(unit, None)

@@ -18,6 +18,7 @@ import pyarrow.compute as pc
 from lexcomp.ingest import resemblance, staging
 from lexcomp.ingest.counts import Ingested
 from lexcomp.ingest.draft import Draft
+from lexcomp.ingest.resemblance import TELLING_WORDS
 from lexcomp.ingest.staging import Chunk
 from lexcomp.spark.shuffle import Piece
 from lexcomp.spark.tasks import Cluster, share_out
@@ -26,7 +27,6 @@ from lexcomp.store.ledger import SourceFile
 
 R = TypeVar("R")
 
-_TELLING_WORDS = 20  # so much text doesn't coincide by chance
 _LARGELY = 0.5  # of the smaller file's words, in the units that both files have
 _NEIGHBOURS = 3  # files with one text are compared with so many others, as all pairs could be millions
 _TASK_LOAD = 200_000_000
@@ -111,7 +111,7 @@ def _related(compared: Iterable[tuple[int, _Compared]], gone: set[int]) -> Itera
     for (a, b), count in words.items():
         common = totals[a].keys() & totals[b].keys()
         smaller = min(sum(totals[source][unit] for unit in common) for source in (a, b))
-        if count >= _LARGELY * smaller and (count >= _TELLING_WORDS or (texts[a, b] > 1 and {a, b} & gone)):
+        if count >= _LARGELY * smaller and (count >= TELLING_WORDS or (texts[a, b] > 1 and {a, b} & gone)):
             yield a, b
 
 
@@ -144,7 +144,7 @@ def _documents(unit: _Unit) -> tuple[list[pa.Table], np.ndarray, np.ndarray, np.
     rows = np.flatnonzero((place >= 0) & keys["text_key"].is_valid().to_numpy())
     text, time, author, words = (keys[name].fill_null(0).to_numpy() for name in ("text_key", "time", "author", "words"))
     # A short text is the same document only on the same date and by the same author.
-    text = np.where(words < _TELLING_WORDS, text ^ time * 0x2545F4914F6CDD1D ^ author, text)
+    text = np.where(words < TELLING_WORDS, text ^ time * 0x2545F4914F6CDD1D ^ author, text)
     if unit.outdated:
         old = np.isin(keys["source"].to_numpy()[rows], unit.outdated)
         edited, current = (rows[side & ~np.isin(text[rows], text[rows[~side]])] for side in (old, ~old))
@@ -162,7 +162,7 @@ def _compare(units: list[_Unit]) -> list[_Compared]:
         order = np.lexsort((place, text))
         starts = np.flatnonzero(_starts(text[order], place[order]))
         copies, first = np.diff(starts, append=len(order)), order[starts]
-        first = first[(copies == 1) | (words[first] >= _TELLING_WORDS)]  # a stock phrase repeats within its file
+        first = first[(copies == 1) | (words[first] >= TELLING_WORDS)]  # a stock phrase repeats within its file
         source, text, words = np.array(unit.sources)[place[first]], text[first], words[first]
         totals = np.bincount(place[first], words, len(unit.sources)).astype(int).tolist()
         pairs = []

@@ -11,6 +11,7 @@ import xxhash
 from lexcomp.spark.shuffle import hashes
 from lexcomp.text.lemmas import byte_strings, unpack
 
+TELLING_WORDS = 20  # so much text doesn't coincide by chance
 _BIN_BITS = 6
 _LEAST_BINS = 16  # a document that fills fewer is too short to be known again once it is edited
 _ALIKE = 0.7

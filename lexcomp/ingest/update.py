@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from lexcomp.errors import InputError
-from lexcomp.ingest import recipes, repeats
+from lexcomp.ingest import recipes, redating, repeats
 from lexcomp.ingest.consolidating import Consolidating
 from lexcomp.ingest.counts import Ingested
 from lexcomp.ingest.deletions import Deletions
@@ -61,6 +61,8 @@ class Update:
         tables = old.tables | deletions.apply(draft, self.store, self.cluster)
         described = replace(old, tables=tables, roles=draft.all_roles(), format=FORMAT, **draft.described)
         store = replace(self.store, manifest=described)
+        if not posts:
+            self.result.files_replaced += sorted(redating.retire(draft, store, self.cluster))
         marks = {} if posts else repeats.mark(draft, store, self.cluster, self.result)
         recipe = recipes.known_recipe(old, self.settings)
         stage = Consolidating(store, self.settings, recipe, draft.withdrawn)

@@ -26,12 +26,23 @@ if TYPE_CHECKING:
 _DAY = 86_400 * SECOND
 _START = datetime(1970, 1, 1)
 _CLOCK = (
-    r"(?i)^(?P<before>[^:]*?)[T ,_]+(?P<h>\d\d?):(?P<m>\d\d)(?::(?P<s>\d\d(?:\.\d+)?))? ?(?P<half>[AP]M)?"
-    r" ?(?P<zone>(?:Z|UTC|GMT|[ECMP][SD]T|CES?T)?(?:[+-]\d\d(?::?\d\d)?)?)(?P<after>(?: \d{4})?)$"
+    r"(?i)^(?P<before>[^:]*?)(?-i:t| [-–] |[T ,_]+)(?P<h>\d\d?):(?P<m>\d\d)(?::(?P<s>\d\d(?:\.\d+)?))?"
+    r" ?(?:(?P<half>[AP])\.?M\.?)? ?(?P<zone>(?:Z|UTC|GMT|BST|[ECMP][SD]T|CES?T)?"
+    r"(?:[+-](?:0\d|1[0-4])(?::?\d\d)?(?: [A-Z]{3,5}| \([A-Z ]+\))?)?)(?P<after>(?: \d{4})?)$"
 )
 _ISO = r"^\d{4}(-\d\d(-\d\d([T ]\d\d:.*)?)?)?$"
 _COMPACT = r"^(\d{8})[T_ -](\d\d)(\d\d)(\d\d)(Z|[+-]\d{4})?$"
-_ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2}
+_ZONES = {
+    "EST": -5,
+    "EDT": -4,
+    "CST": -6,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
+}
+_ZONES |= {"BST": 1, "CET": 1, "CEST": 2}
 
 
 class Dates(NamedTuple):
@@ -182,12 +193,13 @@ def _taken_apart(column: pa.Array, order: str | None) -> _Written:
     calendar = pc.binary_join_element_wise(before, after, pa.scalar("", before.type))
     midnight, _, grain = _calendar(calendar, order)
     h, m, s = (_numpy(pc.ascii_lpad(part, 1, "0").cast(pa.float64())) for part in (hour, minute, second))
-    (added,) = _each(half, lambda text: ({"am": 0, "pm": 12}.get(text.lower(), -1),), 1)
+    (added,) = _each(half, lambda text: ({"a": 0, "p": 12}.get(text.lower(), -1),), 1)
     offset, zoned = _each(zone, _zone, 2)
     grain = np.where((grain >= MISSING) & ((grain < DAY) | (h > 24) | (m > 59) | (s >= 61)), UNREADABLE, grain)
     seconds = np.where(added < 0, h, h % 12 + added) * 3600 + (m - offset) * 60 + s
     seconds[grain == AMBIGUOUS] = 0
-    return _Written(midnight + np.round(seconds * SECOND).astype("int64"), zoned.astype(bool), grain)
+    # Rounded down, or the last instant of a year would be in the next.
+    return _Written(midnight + np.floor(seconds * SECOND + 1e-3).astype("int64"), zoned.astype(bool), grain)
 
 
 def _zone(text: str) -> tuple[int, int]:

@@ -20,7 +20,9 @@ def settle(numbers: np.ndarray) -> Convention:
     if not len(counts):
         return Convention(serials=bool(_serial(numbers, _PLAIN_SERIAL).any()))
     tick = float(np.quantile(_tick(np.abs(counts)), 0.5, method="lower"))
-    if tick == SECOND and not (counts * 1000 % _DAY).any():  # as seconds, they would all be 1,000 days apart
+    # As seconds, they would all be 1,000 days apart; or 1,000 seconds, at odd hours of some far century.
+    far = np.abs(counts).max() > 2**32 and (counts * SECOND % _DAY).any()
+    if tick == SECOND and not (counts % (1000 if far else _DAY // 1000)).any():
         tick = 1000
     return Convention(None, tick, not (np.round(counts * tick) % _DAY).any())
 

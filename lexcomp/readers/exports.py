@@ -43,11 +43,21 @@ _PLACEHOLDER = (
     r"|removed by (?:moderator|reddit.{0,150}))\s*\]|(?:no abstract(?: is)? available|abstract not available)\.?)\s*$"
 )
 _LONGEST_PLACEHOLDER = 1000
-_NOTICE = r"(?:Copyright:? ?)?(?:©|\([Cc]\) ?\d{4})"
+_YEARS = r" ?\d{4}(?:[-–]\d{2,4})?"
+_SIGN, _SPELT = r"(?:Crown )?(?:Copyright:? ?)?©", rf"(?:(?:Crown )?Copyright:?(?: ?\([Cc]\))?|\([Cc]\)){_YEARS}"
+# A holder is names and the few words that join them. Any other word shows that the abstract has begun.
+_NAME = (
+    r"(?:[\p{Lu}\d][\pL\d'’]*|authors?|s|et|al|of|for|and|the|by|a|as|to|on|in|an|its|de[lrs]?|la|für|und|part|under"
+    r"|exclusive|licen[cs]e|trading|behalf|division|company|published|imprint)"
+)
+_LAST = r"(?:B\.V\.|Ltd\b\.?|Inc\.|(?:\)|\p{Lu}\pL+|authors?|al)?\.|$)"
+_HOLDER = rf"[\s,]*(?:{_NAME}[\s,;:()&/–-]+|\p{{Lu}}\.\s*)*?{_LAST}"
 # A notice before the abstract ends with its holder. One after it runs to the end.
-_HOLDER = r"(?:B\.V\.|Ltd\.?|Inc\.|(?:\pL{2}|\))\.\s)"
-_LEADING = rf"^\s*{_NOTICE}.{{0,150}}?{_HOLDER}\s*(?:All rights reserved\.\s*)?"
-_TRAILING = rf"([.?!)\]\"”])\s*(?:Crown )?(?:{_NOTICE}|Copyright \d{{4}}).{{0,400}}$"
+_LEADING = (
+    rf"^\s*(?:{_SIGN}(?:{_YEARS})?|{_SPELT})(?:{_HOLDER}(?:\s*(?:Published by|Licensee){_HOLDER})?)?"
+    r"[\s,]*(?:All rights reserved\.\s*)?"
+)
+_TRAILING = rf"([.?!)\]\"”])\s*(?:{_SIGN}|{_SPELT}(?:{_HOLDER}|(?:[\s,]+{_NAME})+$)).{{0,400}}$"
 
 
 def is_placeholder(text: str) -> bool:

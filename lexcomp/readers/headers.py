@@ -20,12 +20,15 @@ class Fit(NamedTuple):
 
     names: int  # the usual names in it, counted up to two
     wide: bool  # one usual word alone on its row may just as well be a title
+    text: bool  # a preamble may name an author and a date too
 
 
-def _names(cells: Sequence[str], settings: Settings) -> int:
-    cells = [cell for cell in cells if len(cell) < 100]
+def _fit(cells: Sequence[str], settings: Settings) -> Fit:
+    short = [cell for cell in cells if len(cell) < 100]
     keys = [settings.source.metadata_id] if settings.source.metadata_id else columns.KEYS
-    return min(2, len({*columns.choose(cells, settings).values(), columns.find(cells, keys)} - {None}))
+    roles = columns.choose(short, settings)
+    names = min(2, len({*roles.values(), columns.find(short, keys)} - {None}))
+    return Fit(names, sum(map(bool, cells)) > 1, names > 1 and "text" in roles)
 
 
 def width(cells: Sequence[str]) -> int:
@@ -45,11 +48,10 @@ def find(rows: Sequence[Sequence[str]], settings: Settings) -> tuple[int, Fit]:
     filled = [n for n, row in enumerate(rows) if any(row)]
     fits = {}
     for n in filled:
-        names = _names(rows[n], settings)
-        if names and n > filled[0] and not _heads(rows[n], rows[n + 1 :]):
-            names = 0
-        fits[n] = Fit(names, sum(map(bool, rows[n])) > 1)
-        if fits[n] == Fit(2, True):
+        fits[n] = fit = _fit(rows[n], settings)
+        if fit.names and n > filled[0] and not _heads(rows[n], rows[n + 1 :]):
+            fits[n] = Fit(0, fit.wide, False)
+        if fits[n] == Fit(2, True, True):
             break
     best = max(fits, key=fits.__getitem__)
     return best, fits[best]

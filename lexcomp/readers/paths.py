@@ -19,6 +19,7 @@ _DOTTED = re.compile(rf"(?<![\d.])(\d\d?)\.(\d\d?)\.{_YEAR}(?!\d)")
 _APART = re.compile(rf"(?<![^\W_]){_DATE}(?=T\d|[\W_]|$)")  # not the 2006 of syn2006pub
 _ANYWHERE = re.compile(rf"(?<!\d){_DATE}(?!\d|s(?![a-z]))")
 _COUNTER = re.compile(r"(?i)(?<![a-z])(?:seq|page|img|image|scan)[-_]?\d{4}(?![-_.]?\d)")  # seq-1204 is no year
+_DECADE = re.compile(r"(?<!\d)(?:1\d|20)\d0s(?![a-z])")
 ORIGIN = "the names of files and folders"
 _LEAST_YEAR = 1400
 _FOLDERS = 3  # how far above a file its date may stand
@@ -71,6 +72,9 @@ def date_of(file: File, settings: Settings, *, apart: bool = True) -> str | None
     if spread := bool(higher and not above):
         above = ["-".join(higher[-3:])]
         own = [] if name.isdecimal() and int(name) < _LEAST_YEAR else own  # a page or an article of that day
+    if not own and above:  # a decade below the year, as in download_2024/1850s/
+        decades = _DECADE.findall("/".join([*folders, name]).rpartition(above[0][:4])[2])
+        own = [*above, decades[0]] if decades and all(one[:3] != above[0][:3] for one in decades) else []
     if not own:
         day = name.isdigit() and above and len(above[0]) == 7 and len(name) == 2
         return f"{above[0]}-{name}" if day and days.parse(f"{above[0]}-{name}").grain > 0 else next(iter(above), None)

@@ -58,6 +58,19 @@ def _sheet_date(layout: Layout) -> str | None:
     return found[0] if len(found) == 1 and not re.search(r"[^\W\d_]", layout.sheet or "") else None
 
 
+def _named_date(table: Split, place: str, path: str | None, settings: Settings) -> str | None:
+    """A sheet such as "Letters 1850" may be named for its texts or for its export, and so may its file."""
+    own = paths.inside(table.layout.sheet or "")
+    if len(own) != 1 or settings.source.date_pattern:
+        return path
+    if path and path[:4] != own[0][:4]:
+        raise InputError(
+            f"{place}: the sheet's name says {own[0]} and the path {path}. "
+            f"Name the sheet just {own[0]}, or take the path's date with source.date_pattern."
+        )
+    return max(own[0], path or "", key=len)
+
+
 def _passed_over(layouts: Sequence[Layout], settings: Settings) -> list[str | None]:
     """Why each of a workbook's sheets is no part of the corpus. A sheet is left out only beside a better one."""
     roles = [columns.choose(layout.names, settings) for layout in layouts]
@@ -85,7 +98,7 @@ def _dated(table: Split, place: str, settings: Settings, in_metadata: bool) -> S
         asked_for = date and settings.source.date_pattern
         column = None if asked_for else undated.date_column(place, _sample(table, settings), date, settings)
         if not column:
-            if not date:
+            if not (date := _sheet_date(table.layout) or _named_date(table, place, date, settings)):
                 raise columns.missing(place, "date", table.layout.names, None)
             return replace(table, date=date, dated_by_path=True)
         roles = {role: name for role, name in table.roles.items() if role != f"meta:{column}"}

@@ -21,10 +21,10 @@ _OCCASIONS = {
     **dict.fromkeys(("premiere", "performance", "firstperformance"), _PERFORMED),
     "recording": "the recording",
 }
-# Dates inside these belong to a person, another work, or the digital edition.
+# Dates inside these belong to a person, a place, another work, or the digital edition.
 _OTHERS = re.compile(
     "author|editor|persname|person|org|respstmt|title|series|seriesstmt|note|notesstmt|relateditem|correspcontext|"
-    "acquisition|provenance|additional|physdesc|birth|death|received|revisiondesc|encodingdesc|access(ed)?|"
+    "place|object|acquisition|provenance|additional|physdesc|birth|death|received|revisiondesc|encodingdesc|access(ed)?|"
     "digital(source|edition)?|download(ed)?|retrieved"
 )
 _DATED = ("{*}date", "{*}origDate", "{*}event", "{*}creation")
@@ -53,6 +53,10 @@ def _days(value: str) -> list[days.Day]:
     if (whole := days.parse(value)).grain > days.MISSING and not re.fullmatch(r"\d{5,7}", value):
         return [whole]
     found = paths.inside(value) or re.findall(r"^0\d{3}\b", value)
+    if not found and (decade := re.search(r"\b(\d{3})0['’]?s\b", value)):
+        found = [f"{decade[1]}0", f"{decade[1]}9"]
+    if not found and (century := re.search(r"(?i)\b(\d\d)(?:th|st|\.)[ -](?:cent|c\.|jahrh|jh)", value)):
+        found = [f"{int(century[1]) - 1:02}{year}" for year in ("00", "99")]
     return [day for day in map(days.parse, found[:1] + found[1:][-1:]) if day.grain > days.MISSING]
 
 

@@ -11,6 +11,7 @@ import pytest
 import xxhash
 
 import lexcomp
+from lexcomp.store.commits import Store
 from tests.stores import counts, leftovers
 
 ONE_TASK = {"spark.partitions": 1}
@@ -113,6 +114,24 @@ def test_a_text_that_is_renamed_and_edited_counts_in_its_new_form(tmp_path):
     (folder / "corrected.txt").write_text(f"{speech} mistake")
     assert lexcomp.ingest(folder, store, settings=ONE_TASK).documents == 2
     assert [counts(store)[word] for word in ("mistaek", "mistake", "kept")] == [0, 1, 1]
+
+
+def test_a_renamed_file_with_corrected_dates_replaces_the_one_that_is_gone(tmp_path):
+    folder, store = tmp_path / "in", tmp_path / "store"
+    texts = {name: [" ".join([f"{name}{n}"] * 30) for n in range(9)] for name in ("a", "kept", "deleted")}
+    texts["short"] = [f"thank you very much {n}" for n in range(9)]
+    for name, own in texts.items():
+        table(folder / f"{name}.csv", own, 1900)
+    lexcomp.ingest(folder, store, settings=NEW)
+    for name in ("a", "deleted", "short"):
+        (folder / f"{name}.csv").unlink()
+    table(folder / "b.csv", texts["a"], 1800)
+    table(folder / "reprint.csv", texts["kept"], 1950)
+    table(folder / "thanks.csv", texts["short"], 1960)
+    done = lexcomp.ingest(folder, store, settings=ONE_TASK)
+    assert done.files_replaced == [str(folder / "a.csv")]
+    assert {part.unit: part.rows for part in Store.open(store).manifest.parts} == {1800: 9, 1900: 27, 1950: 9, 1960: 9}
+    assert not lexcomp.ingest(folder, store, settings=ONE_TASK).committed
 
 
 def test_short_texts_that_coincide_all_stay(tmp_path):

@@ -55,6 +55,10 @@ WRITTEN = {
             "2019-09-28 18:05:23 UTC",
             "2019-09-28T23:35:23+05:30",
             "9/28/2019 6:05:23\u202fPM",
+            "September 28, 2019 at 6:05:23 p.m.",
+            "28 Sep 2019 - 19:05:23 BST",
+            "2019-09-28 18:05:23 +0000 UTC",
+            "Sat Sep 28 2019 20:05:23 GMT+0200 (Central European Summer Time)",
             "1569693923",
             "1569693923.0",
             "1569693923000",
@@ -62,6 +66,7 @@ WRITTEN = {
         ],
         ("2019-09-28T18:05:23", days.DAY),
     ),
+    "31.12.2020 23:59:59.9999999": ("2020-12-31T23:59:59.999999", days.DAY),
     "2019-09-28 12:30 AM": ("2019-09-28T00:30", days.DAY),
 }
 
@@ -78,6 +83,7 @@ def test_dates_as_people_and_programs_write_them():
         *((text, days.UNREADABLE) for text in ("2020-02-30", "soon", "12", "9999", "1850-1860", "1999.5", "1850s")),
         *((text, days.UNREADABLE) for text in ("2020-03-14 25:61", "12:30", "2020-03-14 10:00 XYZ", "9" * 30, "١٢")),
         *((text, days.UNREADABLE) for text in ("-1850", "1850/1851", "1850-51", "4102444800", "1850-13")),
+        ("14.03.2020 10:00 +99:00", days.UNREADABLE),
         ("01/02/2020", days.AMBIGUOUS),
         ("1/31/24", days.SHORT_YEAR),
         ("18000", days.SERIAL),
@@ -167,6 +173,12 @@ def test_a_written_column_gives_its_days_back(written, pattern):
     assert column_days(day.strftime(pattern) for day in written) == written
 
 
+def test_times_of_day_near_1970_as_pandas_writes_them():
+    assert column_days([-14552880000, -14182940000]) == [date(1969, 7, 16), date(1969, 7, 20)]
+    assert column_days([68551872000, 31654867000]) == [date(1972, 3, 4), date(1971, 1, 2)]
+    assert column_days([-8640000000 - 5 * 86_400]) == [date(1696, 3, 12)]  # in seconds, at midnight
+
+
 def test_early_serial_numbers_are_settled_by_later_ones():
     assert column_days([7306, 36526]) == [date(1920, 1, 1), date(2000, 1, 1)]
 
@@ -231,6 +243,7 @@ def test_a_date_too_coarse_for_the_unit_says_so(tmp_path):
         ("2021/02/03/letters/1850/a.txt", "1850"),
         ("2021/02/03/letters/1850_a.txt", "1850"),
         ("1990s/a.txt", None),
+        ("after the 1920s/1931/a.txt", "1931"),
         ("t50865.txt", None),
         ("2024/a/b/c/d.txt", None),
     ],
@@ -239,7 +252,7 @@ def test_dates_in_paths(path, expected):
     assert paths.date_of(File(f"/data/{path}", 1, 1), load(), apart=False) == expected
 
 
-@pytest.mark.parametrize("path", ["1949/1984.txt", "1949_1984.txt", "1949/02/03/books/1984.txt"])
+@pytest.mark.parametrize("path", ["1949/1984.txt", "1949_1984.txt", "1949/02/03/books/1984.txt", "1949/1850s/a.txt"])
 def test_two_dates_in_a_path_need_a_pattern(path):
     with pytest.raises(InputError, match=r"source\.date_pattern"):
         paths.date_of(File(f"/data/{path}", 1, 1), load())

@@ -86,6 +86,32 @@ def test_an_abstract_may_speak_of_copyright(tmp_path):
     assert read(write(tmp_path / "a.csv", "year,abstract\n" + "".join(f"1999,{t}\n" for t in texts)))["text"] == texts
 
 
+@pytest.mark.parametrize(
+    "abstract",
+    [
+        "© 2019, The Author(s).{}",
+        "© 2019 Example Chemical Society.{}",
+        "© 2019 {}",
+        "Copyright © 2019 J. Voss & Sons, Ltd. {}",
+        "© 2019 Example UK Limited, trading as Voss & Lind Group.{}",
+        "© 2019 by the authors. Licensee EX, Basel, Switzerland.{}",
+        "© 2019 The Authors. Published by Example B.V. All rights reserved.{}",
+        "{} (C) 2019 Example Ltd. All rights reserved.",
+        "{} (c) 2019 Example Society",
+    ],
+)
+def test_a_notice_takes_no_sentence_with_it(tmp_path, abstract):
+    text = "Soil of the hills is thin. We ask: (a) how. (b) why. (c) 2000 Dutch farmers replied. They agree."
+    assert read(write(tmp_path / "a.csv", f'year,abstract\n2019,"{abstract.format(text)}"\n'))["text"] == [text]
+
+
+@pytest.mark.parametrize("form", ["english", "uni"])
+def test_a_nexis_body_may_say_what_a_label_says(tmp_path, form):
+    said = "SOURCE: a miller\n\nUPDATE: May 5, 1999\n\nMAYOR"
+    for text in read(write(tmp_path / "a.txt", NEXIS[form].replace("MAYOR", said)))["text"]:
+        assert text.split()[5:] == ["again.", *f"{said}: Good.".split()]
+
+
 def test_metadata_names_no_person(tmp_path):
     scopus = "Authors,Year,Source title,Abstract,Editors,Correspondence Address\nVoss E.,1999,Zoo,Owls,Roe B.,Voss\n"
     assert read(write(tmp_path / "a.csv", scopus))["metadata"] == [[("Source title", "Zoo")]]

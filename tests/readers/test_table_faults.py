@@ -84,9 +84,42 @@ def test_stray_quotes_without_like_dates_or_outside_the_text(tmp_path, content):
     assert [t.strip('"') for t in read(write(tmp_path / "1999.csv", content))["text"]] == ["one", "two", "three"]
 
 
-def test_quoted_prose_with_years_stays_one_text(tmp_path):
-    text = "My life\n1980, we moved\n1990, we left"
-    assert read(write(tmp_path / "a.csv", f'year,text\n1999,"{text}"\n'))["text"] == [text]
+@pytest.mark.parametrize(
+    ("table", "text"),
+    [
+        ('year,text\n1999,"{}"\n', "My life\n1980, we moved\n1990, we left"),
+        ('date,text\n1999-03-14,"{}"\n', "The mill\n1850,built\n1901,burnt"),
+        ('text,year\n"{}",1999\n', "In 1945, it ended\nBy 1950, it was rebuilt"),
+        ('text,kind\n"{}",note\n', "In 1945, it ended\nBy 1950, it was rebuilt"),
+    ],
+)
+def test_quoted_prose_with_years_stays_one_text(tmp_path, table, text):
+    assert read(write(tmp_path / "1999.csv", table.format(text)))["text"] == [text]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'date\ttext\n1990\t"one\n\tbad\n1992\ttwo"\n',
+        'date,text\n1990,"one\nn.d.,bad\n1992,two"\n',
+        'text,date\n"one,1990\nbad, very,1991\ntwo",1992\n',
+    ],
+)
+def test_a_bad_row_between_stray_quotes_is_a_reject(tmp_path, content):
+    result = read(write(tmp_path / "a.csv", content))
+    assert (result.dates, result.lines) == (["1990", "1992"], [3])
+
+
+def test_a_row_may_open_with_backticks(tmp_path):
+    texts = ["```x``` fails", '"Hi" she said']
+    assert read(write(tmp_path / "a.csv", "text,year\n" + "".join(f"{t},1999\n" for t in texts)))["text"] == texts
+
+
+def test_a_sheets_name_with_words_and_a_year(tmp_path):
+    sheets = {f"Letters {year}": [["text"], ["a"]] for year in (1850, 1860)}
+    assert read(workbook(tmp_path / "letters.xlsx", **sheets)).dates == ["1850", "1860"]
+    with pytest.raises(InputError, match="says 1850 and the path 2024"):
+        read(workbook(tmp_path / "letters_2024.xlsx", **sheets))
 
 
 def test_each_record_gives_the_text_that_it_has(tmp_path):

@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import re
 from datetime import UTC, date, datetime
 
 import pyarrow as pa
@@ -24,6 +25,8 @@ SAVED = {
     "semicolons": "sep=;\n" + TABLE.replace(",", ";").replace("é;", "é,"),
     "tabs": TABLE.replace(",", "\t").replace("é\t", "é,"),
     "title": "Text,,\nDate,2024-01-01,\n,,\n" + TABLE,
+    "preamble": "Title,Letters\nAuthor,Date\n\n" + TABLE,
+    "row names": '"id","date","text"\n' + re.sub(r"(?m)^(\d),", r'"\1",\1,', TABLE.partition("\n")[2]),
     "header": TABLE.replace("id,date,text", " ID , Date ,TEXT "),
     "spaces": TABLE.replace(',"', ', "'),
     "empty rows": TABLE.replace("\n2", "\n\n,,\n  \n2") + ",,\n",
@@ -96,6 +99,7 @@ def test_rejects_have_their_line_in_the_whole_file(tmp_path, name):
         ("year,text\n1999,a\n", {"languages": "en"}, r"source\.languages needs a column"),
         ("year,text\n1999,a\n", {"places": "GB"}, r"source\.places needs a column"),
         ("year,text\n1999,a\n", {"format": "cvs"}, "Did you mean csv"),
+        ("year,text\n1999,a\n".encode("utf-16-le"), {}, "source.encoding=utf-16-le"),
         ("year,text,text\n1999,a,b\n", {}, "two columns are named"),
         ("date,text\nsoon,a\nlater,b\n", {}, "line 2: the date 'soon' can't be read"),
     ],

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from lexcomp.errors import InputError
 from lexcomp.files import File
 from lexcomp.readers import headers, quotes, streams
 from lexcomp.readers.contract import Layout, Reject, Split
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 _ONE_COLUMN = "\x1f"  # a separator that no text holds
 _FEW_QUOTES = 1000  # bytes for each, beyond which it is quicker to go from quote to quote than from line to line
+_NAMES = b"jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun"
+_DATE_LIKE = re.compile(rb"(?i)(?=.{1,40}$) *(?:\S*\d\S* *|\d.*|(?:%s).*\d.*)" % _NAMES)
 
 
 class _Grammar:
@@ -71,15 +74,18 @@ class _Grammar:
 
 
 def _are_dates(cells: Sequence[bytes]) -> bool:
-    """Whether short cells all hold a year, or all have one form with a number in it."""
-    if max(map(len, cells)) > 40:
+    """Whether most cells hold a year, or have one form with a number in it, and the rest are blank or like n.d."""
+    dates = [cell for cell in cells if _DATE_LIKE.fullmatch(cell)]
+    if 2 * len(dates) <= len(cells) or any(len(cell) > 10 for cell in {*cells} - {*dates}):
         return False
-    forms = {re.sub(rb"[A-Za-z]+", b"a", re.sub(rb"\d+", b"0", cell)) for cell in cells}
-    return all(re.search(rb"\b[12]\d{3}\b", cell) for cell in cells) or (len(forms) == 1 and b"0" in forms.pop())
+    if 0 < sum(not cell.strip().isdigit() for cell in dates) <= len(dates) / 2:  # a list of years in a day's text
+        return False
+    forms = {re.sub(rb"[A-Za-z]+", b"a", re.sub(rb"\d+", b"0", cell)) for cell in dates}
+    return len(forms) == 1 or all(re.search(rb"\b[12]\d{3}\b", cell) for cell in dates)
 
 
 def _swallowed(record: bytes, split: Split, width: int) -> list[list[bytes]] | None:
-    """The cells of each line, if two stray quotes have joined rows: all are as wide, and a column holds dates."""
+    """The cells of each line, if two stray quotes have joined rows: all are as wide, and have their dates."""
     if b"\n" not in record and b"\r" not in record:
         return None
     separator, written = split.layout.separator.encode(), record.splitlines()
@@ -88,12 +94,14 @@ def _swallowed(record: bytes, split: Split, width: int) -> list[list[bytes]] | N
     lines = [line.split(separator) for line in written]
     if len(filled := [cells for cells in lines if cells != [b""]]) < 2:
         return None
-    if split.layout.separator == "\t" and "date" not in split.roles and {len(cells) for cells in filled} == {width}:
+    date = split.roles.get("date")
+    if split.layout.separator == "\t" and not date and {len(cells) for cells in filled} == {width}:
         return lines
-    for place in range(width):
-        spaced = {tuple(cell.startswith(b" ") for cell in cells[place : place + 2]) for cells in filled}  # as in prose
-        if len(spaced) == 1 and _are_dates([cells[place] for cells in filled]):
-            return lines
+    for place in [split.layout.names.index(date)] if date else range(width):
+        for at in (place, place - width):  # a separator in the text shifts the cells after it
+            spaced = {tuple(cell.startswith(b" ") for cell in cells[at:][:2]) for cells in filled}  # as in prose
+            if len(spaced) == 1 and _are_dates([cells[at] for cells in filled]):
+                return lines
     return None
 
 
@@ -103,6 +111,8 @@ _grammar = cache(_Grammar)
 def layouts(file: File, head: bytes, settings: Settings) -> list[Layout]:
     if settings.text.posts and not streams.line_ends(head):  # the header is still being written
         return []
+    if 3 * head[:60].count(0) > len(head[:60]):
+        raise InputError(f"{file.url}: this may be UTF-16 with no byte order mark. Set source.encoding=utf-16-le.")
     best = None
     for separator in [_ONE_COLUMN, *(s for s in "\t,;|" if s.encode() in head)]:
         # A writer that quotes would have quoted a field with a quote in it. Many writers of TSV never quote.
@@ -112,13 +122,21 @@ def layouts(file: File, head: bytes, settings: Settings) -> list[Layout]:
         records = [record for _, record in islice(grammar.records(head, 1), headers.ROWS)]
         table = [[cell.decode(errors="replace").strip() for cell in grammar.cells(record)] for record in records]
         if any(map(any, table)):
-            index, (usual, wide) = headers.find(table, settings)
-            fit = (usual, wide, -index, headers.width(table[index]))
+            index, found = headers.find(table, settings)
+            fit = (*found, -index, headers.width(table[index]))
             if best is None or fit > best[0]:
-                best = fit, Layout(table[index], index + 1, separator, grammar.quoted)
+                unnamed = (separator == "\t" or records[index].startswith(b'"')) and _has_row_names(table[index:])
+                best = fit, Layout([""] * unnamed + table[index], index + 1, separator, grammar.quoted)
     if best is None:
         return []
     return [best[1]]
+
+
+def _has_row_names(table: list[list[str]]) -> bool:
+    """R's write.table numbers the rows, in a column that its header leaves out. The last row may be cut short."""
+    header, *rows = table if len(table) < 4 else table[:-1]
+    numbered = all(len(row) == len(header) + 1 and row[0].isdigit() for row in rows)
+    return numbered and any(row[-1] for row in rows) and len({row[0] for row in rows}) == len(rows)
 
 
 def _bare(head: bytes) -> bytes:
@@ -215,7 +233,7 @@ def _split_records(block: bytes, grammar: _Grammar, split: Split, width: int) ->
     for line, record in grammar.records(block, 0):
         if b'"' in record and (lines := _swallowed(record, split, width)):
             yield from enumerate(lines, line)
-        elif not record.startswith(b"```"):
+        elif not re.fullmatch(rb"```\w*", record):  # a fence of Markdown
             yield line, grammar.cells(record)
 
 

@@ -35,6 +35,8 @@ _OTHERS = (
     "|GEOGRAPHIC|CORRECTION|CORRECTION-DATE|DISTRIBUTION|NOTES|TYPE|ACC-NO"
 )
 _FIELD = re.compile(rf"({'|'.join(_KEPT.values())}|{_LOADED}|{_OTHERS}): *(.*)", re.DOTALL)
+_PLAIN = "(?:SOURCE|UPDATE|NOTES|CORRECTION|SUBJECT|PERSON|COMPANY|INDUSTRY|COUNTRY|STATE|CITY|TYPE|SHOW):"
+_COPYRIGHT = r"\s+Copyright |\s*Copyright \d"
 _DATE = re.compile(
     r"(?:[^\W\d]+,? )?(?P<date>\d\d?\.? (?:de )?[^\W\d]+\.? (?:de )?\d{4})\b"
     r"|(?:[^\W\d]+, )?(?P<american>[^\W\d]+\.? (?:\d\d?, )?(?P<year>\d{4}))\b"
@@ -64,6 +66,14 @@ def _fields(parts: Sequence[str]) -> dict[str, str]:
     return found
 
 
+def _before_loading(parts: list[str], article: list[str]) -> list[str]:
+    """Up to the day of loading. In German that is "UPDATE", which an English article may well say itself."""
+    german = any(re.match(r"(?i)(?:LÄNGE|SPRACHE|AUTOR):", part) for part in article)
+    label = _LOADED if german else _LOADED.replace("UPDATE|", "")
+    ends = [n for n, part in enumerate(parts) if re.match(rf"(?i)(?:{label}):\s.{{0,20}}\d{{4}}$", part)]
+    return parts[: max(ends, default=len(parts))]
+
+
 def _numbered(lines: list[str]) -> dict[str, str]:
     """Centred lines name the paper and the day. The headline and the text stand among labelled paragraphs."""
     parts = ["\n".join(group) for filled, group in groupby(lines, bool) if filled]
@@ -72,8 +82,11 @@ def _numbered(lines: list[str]) -> dict[str, str]:
     date = next(filter(None, map(_date, head[at].splitlines())), "") if at >= 0 else ""
     above = [line.strip() for part in head[: at + 1] for line in part.splitlines()]
     paper = next((line for line in above if not _date(line) and not line.startswith("Copyright")), "")
-    rest = list(takewhile(lambda part: not re.match(rf"(?:{_LOADED}): .{{0,20}}\d{{4}}$", part), parts[at + 1 :]))
-    text = [part for part in rest if not _FIELD.match(part) and not re.match(r"\s+Copyright |\s*Copyright \d", part)]
+    rest = [part for part in _before_loading(parts[at + 1 :], parts) if not re.match(_COPYRIGHT, part)]
+    labelled = [bool(_FIELD.match(part)) for part in rest]
+    # Between two paragraphs of the body, "SOURCE: ..." is the article's own.
+    body = [n for n, field in enumerate(labelled) if not field and any(labelled[:n])] or [0]
+    text = [p for n, p in enumerate(rest) if not labelled[n] or (body[0] < n < body[-1] and re.match(_PLAIN, p))]
     return _fields(parts) | {"date": date, "publication": paper, "text": "\n\n".join(text)}
 
 
@@ -83,8 +96,8 @@ def _unnumbered(lines: list[str]) -> dict[str, str]:
     head = [line for line in lines[:body] if line]
     labelled = next((n for n, line in enumerate(head) if re.match("Copyright |Length:", line)), len(head))
     at = max((n for n, line in enumerate(head[:labelled]) if _date(line)), default=-1)
-    ends = rf"(?i)(?:Graphic|Classification|{_END})$|(?:{_LOADED}): .{{0,20}}\d{{4}}$"
-    text = list(takewhile(lambda line: not re.match(ends, line), lines[body + 1 :]))
+    ends = rf"(?i)(?:Graphic|Classification|{_END})$"
+    text = list(takewhile(lambda line: not re.match(ends, line), _before_loading(lines[body + 1 :], lines)))
     title, paper = ["", "", *head[: max(at, 0)]][-2:]
     found = _fields(head[labelled:] + lines[body + 1 + len(text) :])
     date = (_date(head[at]) or "") if at >= 0 else ""
