@@ -18,12 +18,11 @@ from lexcomp.store.commits import Store
 from lexcomp.store.ledger import SourceFile
 
 _NEAREST = 2  # earlier files on either side of a new one's size
-_NEARLY_ALL = 0.9  # of the earlier file's words
 _TASK_LOAD = 200_000_000
 
 
 def retire(draft: Draft, store: Store, cluster: Cluster) -> list[str]:
-    """Take out the files that are gone, and nearly all of whose text a new one has under other dates."""
+    """Take out each gone file whose texts are all in a new one, some under other dates. Give the new ones."""
     sources = {source.id: source for source in draft.ledger.values() if source.id}
     pairs = _candidates(draft.ledger.values(), draft.rejects.keys())
     if not pairs:
@@ -34,19 +33,22 @@ def retire(draft: Draft, store: Store, cluster: Cluster) -> list[str]:
     loads = [chunk.load for chunk, _ in chunks]
     groups = share_out(chunks, loads, cluster.tasks_for(sum(loads), _TASK_LOAD, _TASK_LOAD // 100))
     texts = pa.concat_tables(cluster.map("Comparing dates", _texts, groups, store.scratch)).to_pandas()
-    rows, retired = texts.groupby("source").indices, set()
+    rows, replacing = texts.groupby("source").indices, {}
     for old, new in pairs:
         before, after = (texts.iloc[rows.get(id, [])] for id in (old, new))
-        kept = before[before.text_key.isin(after.text_key)]
-        moved = kept[~kept.dated.isin(after.dated)]
-        if (moved.words >= TELLING_WORDS).any() and kept.words.sum() >= _NEARLY_ALL * before.words.sum():
-            retired.add(old)
-    draft.retire(retired)
-    return [sources[id].path for id in retired]
+        moved = before.words[~before.dated.isin(after.dated)]
+        lacking = before.text_key.value_counts().sub(after.text_key.value_counts(), fill_value=0) > 0
+        if (moved >= TELLING_WORDS).any() and not lacking.any():
+            replacing[old] = sources[new].path
+    draft.retire({*replacing})
+    return sorted({*replacing.values()})
 
 
 def _candidates(ledger: Iterable[SourceFile], new: Collection[int]) -> list[tuple[int, int]]:
-    """Earlier files that have left their paths, each with a new one of nearly its size."""
+    """Earlier files that have left their paths, each with a new one of nearly its size.
+
+    Two files of one date each may be snapshots of a collection, such as those of two years.
+    """
     rows = [source for source in ledger if source.id and source.units]
     earlier = sorted((source for source in rows if source.id not in new), key=lambda source: source.size)
     sizes, pairs = [source.size for source in earlier], set[tuple[int, int]]()
@@ -54,7 +56,8 @@ def _candidates(ledger: Iterable[SourceFile], new: Collection[int]) -> list[tupl
         if source.id in new:
             at = bisect_left(sizes, source.size)
             near = earlier[max(at - _NEAREST, 0) : at + _NEAREST]
-            pairs |= {(old.id, source.id) for old in near if old.size / 2 < source.size < 2 * old.size}
+            near = [old for old in near if old.size / 2 < source.size < 2 * old.size]
+            pairs |= {(old.id, source.id) for old in near if len(old.units) > 1 or len(source.units) > 1}
     asked = {old for old, _ in pairs}
     there = {source.id for source in earlier if source.id in asked and source.exists()}
     return sorted(pair for pair in pairs if pair[0] not in there)

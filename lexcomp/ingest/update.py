@@ -62,7 +62,7 @@ class Update:
         described = replace(old, tables=tables, roles=draft.all_roles(), format=FORMAT, **draft.described)
         store = replace(self.store, manifest=described)
         if not posts:
-            self.result.files_replaced += sorted(redating.retire(draft, store, self.cluster))
+            self.result.files_replaced += redating.retire(draft, store, self.cluster)
         marks = {} if posts else repeats.mark(draft, store, self.cluster, self.result)
         recipe = recipes.known_recipe(old, self.settings)
         stage = Consolidating(store, self.settings, recipe, draft.withdrawn)

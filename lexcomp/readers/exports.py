@@ -47,17 +47,17 @@ _YEARS = r" ?\d{4}(?:[-–]\d{2,4})?"
 _SIGN, _SPELT = r"(?:Crown )?(?:Copyright:? ?)?©", rf"(?:(?:Crown )?Copyright:?(?: ?\([Cc]\))?|\([Cc]\)){_YEARS}"
 # A holder is names and the few words that join them. Any other word shows that the abstract has begun.
 _NAME = (
-    r"(?:[\p{Lu}\d][\pL\d'’]*|authors?|s|et|al|of|for|and|the|by|a|as|to|on|in|an|its|de[lrs]?|la|für|und|part|under"
-    r"|exclusive|licen[cs]e|trading|behalf|division|company|published|imprint)"
+    r"(?:[\p{Lu}\d][\pL\d'’]*|authors?|s|et|al|of|for|and|the|by|a|as|to|on|an|its|de[lrs]?|la|für|und|part|under"
+    r"|exclusive|licen[cs]e|trading|behalf|division|company|published|imprint|hosting)"
 )
-_LAST = r"(?:B\.V\.|Ltd\b\.?|Inc\.|(?:\)|\p{Lu}\pL+|authors?|al)?\.|$)"
-_HOLDER = rf"[\s,]*(?:{_NAME}[\s,;:()&/–-]+|\p{{Lu}}\.\s*)*?{_LAST}"
+_LAST = r"(?:All rights reserved\.|B\.V\.|Ltd\.?|Inc\.|(?:\)|\p{Lu}\pL+|\d{4}|authors?|al)?(?:\.|$))"
+_HOLDER = rf"[\s,]*(?:{_NAME}[\s,;:()&/+|–-]+|\p{{Lu}}\.\s*)*?{_LAST}"
 # A notice before the abstract ends with its holder. One after it runs to the end.
 _LEADING = (
     rf"^\s*(?:{_SIGN}(?:{_YEARS})?|{_SPELT})(?:{_HOLDER}(?:\s*(?:Published by|Licensee){_HOLDER})?)?"
     r"[\s,]*(?:All rights reserved\.\s*)?"
 )
-_TRAILING = rf"([.?!)\]\"”])\s*(?:{_SIGN}|{_SPELT}(?:{_HOLDER}|(?:[\s,]+{_NAME})+$)).{{0,400}}$"
+_TRAILING = rf"([.?!)\]\"”])\s*(?:{_SIGN}|{_SPELT}[\s,]*(?:%s|$)).{{0,400}}$"
 
 
 def is_placeholder(text: str) -> bool:
@@ -72,4 +72,10 @@ def without_placeholders(texts: pa.Array) -> pa.Array:
 
 
 def without_copyright(abstracts: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(pc.replace_substring_regex(abstracts, _LEADING, ""), _TRAILING, r"\1")
+    """After a (b), a (c) may go on a list, so there the holder must be plain."""
+    abstracts = pc.replace_substring_regex(abstracts, _LEADING, "")
+    ended = pc.replace_substring_regex(abstracts, _TRAILING % r"\p{Lu}|by |the ", r"\1")
+    if pc.any(listing := pc.match_substring(abstracts, "(b)", ignore_case=True).fill_null(False)).as_py():
+        careful = pc.replace_substring_regex(abstracts.filter(listing), _TRAILING % _HOLDER, r"\1")
+        return pc.replace_with_mask(ended, listing, careful)
+    return ended

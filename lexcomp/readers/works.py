@@ -30,6 +30,9 @@ _OTHERS = re.compile(
 _DATED = ("{*}date", "{*}origDate", "{*}event", "{*}creation")
 _STARTS = ("when", "when-iso", "value", "when-custom", "from", "from-iso", "notBefore", "notBefore-iso")
 _ENDS = ("to", "to-iso", "notAfter", "notAfter-iso")
+_CENTURIES = re.compile(
+    r"(?i)\b(?:(\d\d?)(?:[a-z]{2}|\.)? ?(?:[-–/]|to|or) ?)?(\d\d?)(?:[a-z]{2}|\.)[ -](?:cent|c\.|j[ah])"
+)
 _NARROW = 10  # years; a wider range says less than the date of a first printing
 
 
@@ -53,10 +56,10 @@ def _days(value: str) -> list[days.Day]:
     if (whole := days.parse(value)).grain > days.MISSING and not re.fullmatch(r"\d{5,7}", value):
         return [whole]
     found = paths.inside(value) or re.findall(r"^0\d{3}\b", value)
-    if not found and (decade := re.search(r"\b(\d{3})0['’]?s\b", value)):
-        found = [f"{decade[1]}0", f"{decade[1]}9"]
-    if not found and (century := re.search(r"(?i)\b(\d\d)(?:th|st|\.)[ -](?:cent|c\.|jahrh|jh)", value)):
-        found = [f"{int(century[1]) - 1:02}{year}" for year in ("00", "99")]
+    if not found and (decades := re.findall(r"\b(\d{3})0['’]?s\b", value)):
+        found = [f"{decades[0]}0", f"{decades[-1]}9"]
+    if not found and (century := _CENTURIES.search(value)):
+        found = [f"{int(century[1] or century[2]) - 1:02}00", f"{int(century[2]) - 1:02}99"]
     return [day for day in map(days.parse, found[:1] + found[1:][-1:]) if day.grain > days.MISSING]
 
 
@@ -65,6 +68,8 @@ def _read(element: etree._Element, occasion: str) -> _Date | None:
     values = [element.get(name) for name in (start, end) if name]
     if values and (before_christ := re.match(r"-\d+", values[0])):  # rejected later, rather than dated by an edition
         return _Date(False, -1, before_christ[0][:10], occasion)
+    if not values and local(element) != "event" and re.search(r"\bB\.?C\b|\bBCE\b|v\. ?Chr", _text(element)):
+        return _Date(False, -1, _text(element)[:40], occasion)
     found = [day for value in values for day in _days(value)]
     if not (found := found or (_days(_text(element)) if local(element) != "event" else [])):
         return None

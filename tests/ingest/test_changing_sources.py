@@ -22,7 +22,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*(largely repeats|has changed|j
 
 def table(path, texts, year=2000, encoding="utf-8"):
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes("".join(["date,text\n", *(f"{year},{text}\n" for text in texts)]).encode(encoding))
+    pd.DataFrame({"year": year, "text": texts}).to_csv(path, index=False, encoding=encoding)
     return path
 
 
@@ -116,21 +116,30 @@ def test_a_text_that_is_renamed_and_edited_counts_in_its_new_form(tmp_path):
     assert [counts(store)[word] for word in ("mistaek", "mistake", "kept")] == [0, 1, 1]
 
 
-def test_a_renamed_file_with_corrected_dates_replaces_the_one_that_is_gone(tmp_path):
-    folder, store = tmp_path / "in", tmp_path / "store"
-    texts = {name: [" ".join([f"{name}{n}"] * 30) for n in range(9)] for name in ("a", "kept", "deleted")}
-    texts["short"] = [f"thank you very much {n}" for n in range(9)]
-    for name, own in texts.items():
-        table(folder / f"{name}.csv", own, 1900)
+def test_only_a_renamed_file_with_all_its_texts_has_had_its_dates_corrected(tmp_path):
+    def texts(name, numbers=range(8), words=30):
+        return [" ".join([f"{name}{n}"] * words) for n in numbers]
+
+    folder, store, early, late = tmp_path / "in", tmp_path / "store", [1800, 1801] * 4, [1900, 1901] * 4
+    table(folder / "kept.csv", texts("b"), early)
+    gone = {"a": texts("a"), "rolling": texts("c"), "short": texts("d", words=5)}
+    for name, own in gone.items():
+        table(folder / f"{name}.csv", own, early)
+    table(folder / "snapshot.csv", texts("e"), 1800)
     lexcomp.ingest(folder, store, settings=NEW)
-    for name in ("a", "deleted", "short"):
+    for name in [*gone, "snapshot"]:
         (folder / f"{name}.csv").unlink()
-    table(folder / "b.csv", texts["a"], 1800)
-    table(folder / "reprint.csv", texts["kept"], 1950)
-    table(folder / "thanks.csv", texts["short"], 1960)
-    done = lexcomp.ingest(folder, store, settings=ONE_TASK)
-    assert done.files_replaced == [str(folder / "a.csv")]
-    assert {part.unit: part.rows for part in Store.open(store).manifest.parts} == {1800: 9, 1900: 27, 1950: 9, 1960: 9}
+    new = {"fixed": texts("a"), "reprint": texts("b"), "rolled": texts("c", range(1, 9)), "brief": gone["short"]}
+    for name, own in new.items():
+        table(folder / f"{name}.csv", own, late)
+    table(folder / "next.csv", texts("e"), 1900)
+    assert lexcomp.ingest(folder, store, settings=ONE_TASK).files_replaced == [str(folder / "fixed.csv")]
+    assert {part.unit: part.rows for part in Store.open(store).manifest.parts} == {
+        1800: 20,
+        1801: 12,
+        1900: 24,
+        1901: 16,
+    }
     assert not lexcomp.ingest(folder, store, settings=ONE_TASK).committed
 
 

@@ -210,6 +210,8 @@ WORKS = [
     ({"profile": _letter('notAfter="1788"')}, "1788"),
     ({"profile": '<creation><date when-iso="1779/1781"/></creation>'}, "1779"),
     ({"profile": "<creation><date>c. 1820s</date></creation>"}, "1820"),
+    ({"profile": "<creation>1740s-1760s</creation>"}, "1754"),
+    ({"profile": "<creation>17th-18th century</creation>"}, "1699"),
     ({"profile": "<creation>17th century</creation>"}, "1649"),
     ({"source": '<bibl><date>1887</date></bibl><listPlace><place><date when="1209"/></place></listPlace>'}, "1887"),
     ({"profile": '<creation><date when="2009"/></creation>'}, "1850"),
@@ -230,6 +232,8 @@ def test_tei_is_dated_by_the_work_before_the_edition(tmp_path, parts, expected):
 def test_an_ancient_play_is_not_dated_by_its_edition(tmp_path):
     result = read(write(tmp_path / "a.xml", tei("<p>x</p>", stand_off=_events('type="premiere" when="-0458"'))))
     assert not result.documents and "'-0458' can't be read" in result.rejects[0].reason
+    result = read(write(tmp_path / "a.xml", tei("<p>x</p>", profile="<creation>5th century BC</creation>")))
+    assert not result.documents and "BC' can't be read" in result.rejects[0].reason
 
 
 PLAY = """<castList><castItem>Miller</castItem></castList><head>Act</head><sp><speaker>Miller</speaker>

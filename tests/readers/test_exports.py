@@ -98,11 +98,23 @@ def test_an_abstract_may_speak_of_copyright(tmp_path):
         "© 2019 The Authors. Published by Example B.V. All rights reserved.{}",
         "{} (C) 2019 Example Ltd. All rights reserved.",
         "{} (c) 2019 Example Society",
+        "© 2018, Example Science+Trade, LLC, part of Example Group. {}",
+        "© 2019 Example Ltd{}",
+        "© The Author(s) 2019. Published by Example Press. All rights reserved. {}",
     ],
 )
 def test_a_notice_takes_no_sentence_with_it(tmp_path, abstract):
     text = "Soil of the hills is thin. We ask: (a) how. (b) why. (c) 2000 Dutch farmers replied. They agree."
     assert read(write(tmp_path / "a.csv", f'year,abstract\n2019,"{abstract.format(text)}"\n'))["text"] == [text]
+
+
+def test_a_notice_at_the_end_goes_whole(tmp_path):
+    table = "year,abstract\n2020,Owls hunt. (C) 2020 Example Society under the terms of its agreement\n"
+    assert read(write(tmp_path / "a.csv", table))["text"] == ["Owls hunt."]
+
+
+def test_ris_may_have_a_day_and_no_year(tmp_path):
+    assert read(write(tmp_path / "a.ris", "TY  - JOUR\nDA  - 2005/06//\nAB  - Owls\nER  - \n")).dates == ["2005"]
 
 
 @pytest.mark.parametrize("form", ["english", "uni"])

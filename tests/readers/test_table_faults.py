@@ -77,6 +77,7 @@ def test_two_stray_quotes_join_no_rows(tmp_path, separator, order):
     [
         'speaker\ttext\nann\t"one\nbo\ttwo\ncy\tthree"\n',
         'date,text\n1999,"one\n4 May 1999,two\n1999-02-03,three"\n',
+        'date,text\n4 March 1999,"one\nSpring 1999,two\n1999-02-03,three"\n',
         'year,text,author_name\n1999,one,"A\n1999,two,B\n1999,three,C"\n',
     ],
 )
@@ -88,7 +89,8 @@ def test_stray_quotes_without_like_dates_or_outside_the_text(tmp_path, content):
     ("table", "text"),
     [
         ('year,text\n1999,"{}"\n', "My life\n1980, we moved\n1990, we left"),
-        ('date,text\n1999-03-14,"{}"\n', "The mill\n1850,built\n1901,burnt"),
+        ('"date","text"\n1999-03-14,"{}"\n', "The mill\n1850,built\n1901,burnt"),
+        ('year,text\n1917,"{}"\n', "They sold\n12,000 bushels"),
         ('text,year\n"{}",1999\n', "In 1945, it ended\nBy 1950, it was rebuilt"),
         ('text,kind\n"{}",note\n', "In 1945, it ended\nBy 1950, it was rebuilt"),
     ],
@@ -110,6 +112,14 @@ def test_a_bad_row_between_stray_quotes_is_a_reject(tmp_path, content):
     assert (result.dates, result.lines) == (["1990", "1992"], [3])
 
 
+def test_a_list_of_years_is_text_where_the_writer_quotes_and_is_otherwise_asked_about(tmp_path):
+    listing = '1999-03-14,"The mill\n1850,built\n1901,burnt"\n2000-01-01,last\n'
+    result = read(write(tmp_path / "a.csv", f'date,text\n1998-01-01,"yes, do"\n{listing}'))
+    assert (result.dates, result.rejects) == (["1998", "1999", "2000"], [])
+    result = read(write(tmp_path / "a.csv", f"date,text\n{listing}"))
+    assert (result.dates, result.lines) == (["2000"], [2]) and "may be rows" in result.rejects[0].reason
+
+
 def test_a_row_may_open_with_backticks(tmp_path):
     texts = ["```x``` fails", '"Hi" she said']
     assert read(write(tmp_path / "a.csv", "text,year\n" + "".join(f"{t},1999\n" for t in texts)))["text"] == texts
@@ -117,9 +127,9 @@ def test_a_row_may_open_with_backticks(tmp_path):
 
 def test_a_sheets_name_with_words_and_a_year(tmp_path):
     sheets = {f"Letters {year}": [["text"], ["a"]] for year in (1850, 1860)}
-    assert read(workbook(tmp_path / "letters.xlsx", **sheets)).dates == ["1850", "1860"]
-    with pytest.raises(InputError, match="says 1850 and the path 2024"):
-        read(workbook(tmp_path / "letters_2024.xlsx", **sheets))
+    assert read(workbook(tmp_path / "letters_2024.xlsx", **sheets)).dates == ["1850", "1860"]
+    for name in ("Export 2024-03-01", "Top 1000"):
+        assert read(workbook(tmp_path / "1850.xlsx", **{name: [["text"], ["a"]]})).dates == ["1850"]
 
 
 def test_each_record_gives_the_text_that_it_has(tmp_path):

@@ -44,7 +44,8 @@ def _record(lines: list[str]) -> dict[str, str] | None:
     if not values.keys() & {"TY", "PT"}:
         return None
     found = {name: next((" ".join(values[t]).strip() for t in tags if t in values), "") for name, tags in _TAGS.items()}
-    return found | {"year": found["year"].partition("/")[0]}  # RIS may write 1999///
+    year = found["year"] or "".join(values.get("DA", ()) if ris else ())  # elsewhere DA is the day of the export
+    return found | {"year": year.partition("/")[0]}  # RIS may write 1999///
 
 
 def layouts(file: File, head: bytes, settings: Settings) -> list[Layout]:

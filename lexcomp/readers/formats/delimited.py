@@ -14,7 +14,7 @@ from pyarrow import csv
 
 from lexcomp.errors import InputError
 from lexcomp.files import File
-from lexcomp.readers import headers, quotes, streams
+from lexcomp.readers import headers, quotes, strays, streams
 from lexcomp.readers.contract import Layout, Reject, Split
 from lexcomp.readers.rows import Rows, strings
 
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 
 _ONE_COLUMN = "\x1f"  # a separator that no text holds
 _FEW_QUOTES = 1000  # bytes for each, beyond which it is quicker to go from quote to quote than from line to line
-_NAMES = b"jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun"
-_DATE_LIKE = re.compile(rb"(?i)(?=.{1,40}$) *(?:\S*\d\S* *|\d.*|(?:%s).*\d.*)" % _NAMES)
 
 
 class _Grammar:
@@ -66,43 +64,18 @@ class _Grammar:
         cells = [quoted.strip()[1:-1].replace(b'""', b'"') if quoted else bare for quoted, bare in fields]
         return cells if fields[0][0] else [cells[0][1:], *cells[1:]]
 
+    def is_escaped(self, records: Sequence[bytes]) -> bool:
+        """Whether their writer quotes fields as CSV asks. It would have escaped a stray quote too."""
+        found = [field for record in records[:-1] or records for field in self.field.findall(b" " + record)]
+        needed = (quoted.strip()[1:-1] for quoted, _ in found if quoted and not streams.line_ends(quoted))
+        separator, bare = self.separator.encode(), any(b'"' in bare for _, bare in found)
+        return not bare and (records[0].startswith(b'"') or any(separator in one or b'""' in one for one in needed))
+
     def records(self, block: bytes, line: int) -> Iterator[tuple[int, bytes]]:
         for match in self.record.finditer(block):
             if match[1]:
                 yield line, match[1]
             line += streams.line_ends(match[0])
-
-
-def _are_dates(cells: Sequence[bytes]) -> bool:
-    """Whether most cells hold a year, or have one form with a number in it, and the rest are blank or like n.d."""
-    dates = [cell for cell in cells if _DATE_LIKE.fullmatch(cell)]
-    if 2 * len(dates) <= len(cells) or any(len(cell) > 10 for cell in {*cells} - {*dates}):
-        return False
-    if 0 < sum(not cell.strip().isdigit() for cell in dates) <= len(dates) / 2:  # a list of years in a day's text
-        return False
-    forms = {re.sub(rb"[A-Za-z]+", b"a", re.sub(rb"\d+", b"0", cell)) for cell in dates}
-    return len(forms) == 1 or all(re.search(rb"\b[12]\d{3}\b", cell) for cell in dates)
-
-
-def _swallowed(record: bytes, split: Split, width: int) -> list[list[bytes]] | None:
-    """The cells of each line, if two stray quotes have joined rows: all are as wide, and have their dates."""
-    if b"\n" not in record and b"\r" not in record:
-        return None
-    separator, written = split.layout.separator.encode(), record.splitlines()
-    if width < 2 or any(line and line.count(separator) < width - 1 for line in written):
-        return None
-    lines = [line.split(separator) for line in written]
-    if len(filled := [cells for cells in lines if cells != [b""]]) < 2:
-        return None
-    date = split.roles.get("date")
-    if split.layout.separator == "\t" and not date and {len(cells) for cells in filled} == {width}:
-        return lines
-    for place in [split.layout.names.index(date)] if date else range(width):
-        for at in (place, place - width):  # a separator in the text shifts the cells after it
-            spaced = {tuple(cell.startswith(b" ") for cell in cells[at:][:2]) for cells in filled}  # as in prose
-            if len(spaced) == 1 and _are_dates([cells[at] for cells in filled]):
-                return lines
-    return None
 
 
 _grammar = cache(_Grammar)
@@ -125,18 +98,19 @@ def layouts(file: File, head: bytes, settings: Settings) -> list[Layout]:
             index, found = headers.find(table, settings)
             fit = (*found, -index, headers.width(table[index]))
             if best is None or fit > best[0]:
-                unnamed = (separator == "\t" or records[index].startswith(b'"')) and _has_row_names(table[index:])
-                best = fit, Layout([""] * unnamed + table[index], index + 1, separator, grammar.quoted)
+                names = [""] * _has_row_names(table[index:], records[index:]) + table[index]
+                best = fit, Layout(names, index + 1, separator, grammar.quoted, grammar.is_escaped(records[index:]))
     if best is None:
         return []
     return [best[1]]
 
 
-def _has_row_names(table: list[list[str]]) -> bool:
-    """R's write.table numbers the rows, in a column that its header leaves out. The last row may be cut short."""
+def _has_row_names(table: list[list[str]], records: list[bytes]) -> bool:
+    """R's write.table quotes or numbers them, in a column that its header leaves out. The last row may be cut short."""
     header, *rows = table if len(table) < 4 else table[:-1]
-    numbered = all(len(row) == len(header) + 1 and row[0].isdigit() for row in rows)
-    return numbered and any(row[-1] for row in rows) and len({row[0] for row in rows}) == len(rows)
+    if not any(row[-1] for row in rows) or any(len(row) != len(header) + 1 for row in rows):
+        return False
+    return all(r.startswith(b'"') for r in records) or all(row[0] == str(n) for n, row in enumerate(rows, 1))
 
 
 def _bare(head: bytes) -> bytes:
@@ -224,15 +198,20 @@ def _joins_rows(block: bytes, places: np.ndarray | None, grammar: _Grammar, spli
     for quote in suspects:
         start = max(start, *(block.rfind(end, searched, quote) + 1 for end in (b"\n", b"\r")))
         searched = quote
-        if (record := grammar.record.match(block, start)) and _swallowed(record[1], split, width):
+        if (record := grammar.record.match(block, start)) and strays.joined(record[1], split, width):
             return True
     return False
 
 
-def _split_records(block: bytes, grammar: _Grammar, split: Split, width: int) -> Iterator[tuple[int, list[bytes]]]:
+def _split_records(
+    block: bytes, grammar: _Grammar, split: Split, width: int, rejects: list[Reject]
+) -> Iterator[tuple[int, list[bytes]]]:
     for line, record in grammar.records(block, 0):
-        if b'"' in record and (lines := _swallowed(record, split, width)):
-            yield from enumerate(lines, line)
+        joined = b'"' in record and not split.layout.escaped and strays.joined(record, split, width)
+        if joined and joined.doubtful:
+            rejects.append(Reject(split.file.url, line, strays.DOUBT))
+        elif joined:
+            yield from enumerate(joined.lines, line)
         elif not re.fullmatch(rb"```\w*", record):  # a fence of Markdown
             yield line, grammar.cells(record)
 
@@ -252,7 +231,7 @@ def _by_arrow(
     except pa.ArrowInvalid:
         return None
     spans_lines = ends >= len(table) + block.endswith(b"\n")
-    if grammar.quoted and spans_lines and _joins_rows(block, quoted, grammar, split):
+    if grammar.quoted and not split.layout.escaped and spans_lines and _joins_rows(block, quoted, grammar, split):
         return None
     found = {name: table[place].combine_chunks() for name, place in zip(names, places, strict=True)}
     return Rows(found, lambda: [line for line, _ in grammar.records(block, 0)])
@@ -261,8 +240,8 @@ def _by_arrow(
 def _by_record(block: bytes, grammar: _Grammar, split: Split, names: Sequence[str]) -> Rows:
     header = split.layout.names
     places, width = [header.index(name) for name in names], headers.width(header)
-    kept, lines, rejects = [], [], []
-    for line, cells in _split_records(block, grammar, split, width):
+    kept, lines, rejects = [], [], list[Reject]()
+    for line, cells in _split_records(block, grammar, split, width, rejects):
         if not any(map(bytes.strip, cells)):
             continue
         if len(cells) < width or any(map(bytes.strip, cells[len(header) :])):

@@ -36,7 +36,7 @@ _OTHERS = (
 )
 _FIELD = re.compile(rf"({'|'.join(_KEPT.values())}|{_LOADED}|{_OTHERS}): *(.*)", re.DOTALL)
 _PLAIN = "(?:SOURCE|UPDATE|NOTES|CORRECTION|SUBJECT|PERSON|COMPANY|INDUSTRY|COUNTRY|STATE|CITY|TYPE|SHOW):"
-_COPYRIGHT = r"\s+Copyright |\s*Copyright \d"
+_COPYRIGHT = r"\s{8,}Copyright |\s*Copyright (?:©|\([Cc]\)|\d)"
 _DATE = re.compile(
     r"(?:[^\W\d]+,? )?(?P<date>\d\d?\.? (?:de )?[^\W\d]+\.? (?:de )?\d{4})\b"
     r"|(?:[^\W\d]+, )?(?P<american>[^\W\d]+\.? (?:\d\d?, )?(?P<year>\d{4}))\b"
