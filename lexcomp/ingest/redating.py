@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterable
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -29,10 +30,11 @@ def retire(draft: Draft, store: Store, cluster: Cluster) -> list[str]:
         return []
     wanted = {id for pair in pairs for id in pair}
     units = sorted({unit for id in wanted for unit in sources[id].units})
-    chunks = [(chunk, wanted) for unit in units for chunk in draft.chunks(unit, store.url)]
-    loads = [chunk.load for chunk, _ in chunks]
+    chunks = [chunk for unit in units for chunk in draft.chunks(unit, store.url)]
+    loads = [chunk.load for chunk in chunks]
     groups = share_out(chunks, loads, cluster.tasks_for(sum(loads), _TASK_LOAD, _TASK_LOAD // 100))
-    texts = pa.concat_tables(cluster.map("Comparing dates", _texts, groups, store.scratch)).to_pandas()
+    found = cluster.map("Comparing dates", partial(_texts, wanted), groups, store.scratch)
+    texts = pa.concat_tables(found).to_pandas()
     rows, replacing = texts.groupby("source").indices, {}
     for old, new in pairs:
         before, after = (texts.iloc[rows.get(id, [])] for id in (old, new))
@@ -63,10 +65,10 @@ def _candidates(ledger: Iterable[SourceFile], new: Collection[int]) -> list[tupl
     return sorted(pair for pair in pairs if pair[0] not in there)
 
 
-def _texts(work: list[tuple[Chunk, set[int]]]) -> pa.Table:
+def _texts(wanted: set[int], chunks: list[Chunk]) -> pa.Table:
     """Each document of some files: its words, and a key of its text without and with its unit."""
     found = []
-    for (chunk, wanted), keys in zip(work, staging.read_keys([chunk for chunk, _ in work]), strict=True):
+    for chunk, keys in zip(chunks, staging.read_keys(chunks), strict=True):
         keys = keys.filter(pc.is_in(keys["source"], pa.array(wanted, pa.int64())))
         own = keys.select(["source", "text_key", "words"]).drop_null()
         found.append(own.append_column("dated", [own["text_key"].to_numpy() ^ np.int64(chunk.unit)]))

@@ -32,16 +32,7 @@ _CLOCK = (
 )
 _ISO = r"^\d{4}(-\d\d(-\d\d([T ]\d\d:.*)?)?)?$"
 _COMPACT = r"^(\d{8})[T_ -](\d\d)(\d\d)(\d\d)(Z|[+-]\d{4})?$"
-_ZONES = {
-    "EST": -5,
-    "EDT": -4,
-    "CST": -6,
-    "CDT": -5,
-    "MST": -7,
-    "MDT": -6,
-    "PST": -8,
-    "PDT": -7,
-}
+_ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONES |= {"BST": 1, "CET": 1, "CEST": 2}
 
 

@@ -37,7 +37,8 @@ def plan(whole: Split, head: bytes, settings: Settings, every: int, given: Mappi
     file, format = whole.file, module(whole.format)
     splits, passed = [], []
     found = format.layouts(file, head, settings)
-    for layout, reason, date in zip(found, _passed_over(found, settings), _sheet_dates(found), strict=True):
+    named = _sheet_dates(found)
+    for layout, reason, date in zip(found, _passed_over(found, named, settings), named, strict=True):
         table = replace(whole, layout=replace(layout, groups=(), passed_over=reason))
         if reason:
             passed.append(replace(table, size=0))
@@ -60,9 +61,9 @@ def _sheet_dates(layouts: Sequence[Layout]) -> list[str | None]:
     return [d[0] if len(d) == 1 and (not own or series[own] > 1) else None for d, own in zip(found, words, strict=True)]
 
 
-def _passed_over(layouts: Sequence[Layout], settings: Settings) -> list[str | None]:
+def _passed_over(layouts: Sequence[Layout], named: Sequence[str | None], settings: Settings) -> list[str | None]:
     """Why each of a workbook's sheets is no part of the corpus. A sheet is left out only beside a better one."""
-    roles, named = [columns.choose(layout.names, settings) for layout in layouts], _sheet_dates(layouts)
+    roles = [columns.choose(layout.names, settings) for layout in layouts]
     dated = [undated.may_have_date(one.names, roles[n]) or named[n] for n, one in enumerate(layouts)]
     tests: dict[str, Callable[[int], object]] = {
         "hidden": lambda n: layouts[n].hidden,

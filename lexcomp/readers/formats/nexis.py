@@ -85,7 +85,8 @@ def _numbered(lines: list[str]) -> dict[str, str]:
     rest = [part for part in _before_loading(parts[at + 1 :], parts) if not re.match(_COPYRIGHT, part)]
     labelled = [bool(_FIELD.match(part)) for part in rest]
     # Between two paragraphs of the body, "SOURCE: ..." is the article's own.
-    body = [n for n, field in enumerate(labelled) if not field and any(labelled[:n])] or [0]
+    first = [*labelled, True].index(True)
+    body = [n for n in range(first, len(rest)) if not labelled[n]] or [0]
     text = [p for n, p in enumerate(rest) if not labelled[n] or (body[0] < n < body[-1] and re.match(_PLAIN, p))]
     return _fields(parts) | {"date": date, "publication": paper, "text": "\n\n".join(text)}
 
