@@ -58,7 +58,7 @@ class Layout:
     skip: int = 0  # the records down to the header
     separator: str = ","
     quoted: bool = True
-    escaped: bool = False  # whether the writer quotes with care, so that no quote is a stray one
+    escaped: bool = False  # whether the writer quotes with care, which makes a stray quote unlikely
     sheet: str | None = None
     hidden: bool = False
     sparse: bool = False  # whether a workbook has a stray cell far from the others

@@ -16,11 +16,17 @@ _DATE_LIKE = re.compile(rb"(?i)(?=.{1,40}$) *(?:\S*\d\S* *|\d.*|(?:%s).*\d.*)" %
 
 class Joined(NamedTuple):
     lines: list[list[bytes]]  # the cells of each
-    doubtful: bool = False  # as a dated text that holds a list of years would look the same
+    doubtful: bool = False  # whether they may as well be one text
 
 
 def joined(record: bytes, split: Split, width: int) -> Joined | None:
-    """They are rows if all are as wide as the table, and have their dates."""
+    """They are rows if all are as wide as the table, and have their dates.
+
+    A careful writer speaks against it, and so do bare years under a full date. One raises a doubt; both settle it.
+    """
+    date, escaped = split.roles.get("date"), split.layout.escaped
+    if escaped and not date:
+        return None
     if b"\n" not in record and b"\r" not in record:
         return None
     separator, written = split.layout.separator.encode(), record.splitlines()
@@ -29,14 +35,14 @@ def joined(record: bytes, split: Split, width: int) -> Joined | None:
     lines = [line.split(separator) for line in written]
     if len(filled := [cells for cells in lines if cells != [b""]]) < 2:
         return None
-    date = split.roles.get("date")
     if split.layout.separator == "\t" and not date and {len(cells) for cells in filled} == {width}:
         return Joined(lines)
     for place in [split.layout.names.index(date)] if date else range(width):
         for at in (place, place - width):  # a separator in the text shifts the cells after it
             spaced = {tuple(cell.startswith(b" ") for cell in cells[at:][:2]) for cells in filled}  # as in prose
             if len(spaced) == 1 and (dates := _dates([cells[at] for cells in filled], 4 if date else 1)):
-                return Joined(lines, 0 < sum(not cell.strip().isdigit() for cell in dates) <= len(dates) / 2)
+                listing = 0 < sum(not cell.strip().isdigit() for cell in dates) <= len(dates) / 2
+                return None if listing and escaped else Joined(lines, listing or escaped)
     return None
 
 

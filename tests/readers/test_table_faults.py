@@ -120,6 +120,11 @@ def test_a_list_of_years_is_text_where_the_writer_quotes_and_is_otherwise_asked_
     assert (result.dates, result.lines) == (["2000"], [2]) and "may be rows" in result.rejects[0].reason
 
 
+def test_stray_quotes_in_a_well_quoted_file_are_asked_about(tmp_path):
+    result = read(write(tmp_path / "a.csv", 'year,text\n1998,"yes, do"\n1999,"one\n2000,two\n2001,a 5"\n2002,last\n'))
+    assert (result.dates, result.lines) == (["1998", "2002"], [3]) and "may be rows" in result.rejects[0].reason
+
+
 def test_a_row_may_open_with_backticks(tmp_path):
     texts = ["```x``` fails", '"Hi" she said']
     assert read(write(tmp_path / "a.csv", "text,year\n" + "".join(f"{t},1999\n" for t in texts)))["text"] == texts

@@ -207,7 +207,7 @@ def _split_records(
     block: bytes, grammar: _Grammar, split: Split, width: int, rejects: list[Reject]
 ) -> Iterator[tuple[int, list[bytes]]]:
     for line, record in grammar.records(block, 0):
-        joined = b'"' in record and not split.layout.escaped and strays.joined(record, split, width)
+        joined = b'"' in record and strays.joined(record, split, width)
         if joined and joined.doubtful:
             rejects.append(Reject(split.file.url, line, strays.DOUBT))
         elif joined:
@@ -231,7 +231,7 @@ def _by_arrow(
     except pa.ArrowInvalid:
         return None
     spans_lines = ends >= len(table) + block.endswith(b"\n")
-    if grammar.quoted and not split.layout.escaped and spans_lines and _joins_rows(block, quoted, grammar, split):
+    if grammar.quoted and spans_lines and _joins_rows(block, quoted, grammar, split):
         return None
     found = {name: table[place].combine_chunks() for name, place in zip(names, places, strict=True)}
     return Rows(found, lambda: [line for line, _ in grammar.records(block, 0)])
