@@ -60,6 +60,7 @@ class Layout:
     quoted: bool = True
     escaped: bool = False  # whether the writer quotes with care, which makes a stray quote unlikely
     sheet: str | None = None
+    date: str | None = None  # in the sheet's name
     hidden: bool = False
     sparse: bool = False  # whether a workbook has a stray cell far from the others
     passed_over: str | None = None  # why a sheet's rows are only counted

@@ -146,7 +146,7 @@ def finish_posts(batch: Batch, split: Split, settings: Settings) -> Batch:
 def _origin(split: Split) -> str:
     if "date" in split.roles:
         return f"the column {split.roles['date'][:40]!r}"
-    return "the names of sheets" if paths.inside(split.layout.sheet or "") == [split.date] else paths.ORIGIN
+    return "the names of sheets" if split.layout.date else paths.ORIGIN
 
 
 def _join(

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
+from collections.abc import Collection
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -32,6 +34,14 @@ def inside(text: str, *, apart: bool = True) -> list[str]:
     found = ["-".join(filter(None, parts)) for parts in (_APART if apart else _ANYWHERE).findall(text)]
     finest = max(map(len, found), default=0)
     return list(dict.fromkeys(date for date in found if len(date) == finest))
+
+
+def of_sheets(names: Collection[str]) -> dict[str, str]:
+    """A workbook may have a sheet for each year. Words may stand beside it if other sheets have them too."""
+    dates = {name: found[0] for name in names if len(found := inside(name)) == 1}
+    words = {name: tuple(re.findall(r"[^\W\d_]+", name.lower())) for name in dates}
+    series = Counter(words[name] for name, date in dates.items() if int(date[:4]) >= _LEAST_YEAR)
+    return {name: date for name, date in dates.items() if not words[name] or series[words[name]] > 1}
 
 
 def by_pattern(file: File, settings: Settings) -> str | None:

@@ -37,8 +37,7 @@ def plan(whole: Split, head: bytes, settings: Settings, every: int, given: Mappi
     file, format = whole.file, module(whole.format)
     splits, passed = [], []
     found = format.layouts(file, head, settings)
-    named = _sheet_dates(found)
-    for layout, reason, date in zip(found, _passed_over(found, named, settings), named, strict=True):
+    for layout, reason in zip(found, _passed_over(found, settings), strict=True):
         table = replace(whole, layout=replace(layout, groups=(), passed_over=reason))
         if reason:
             passed.append(replace(table, size=0))
@@ -47,24 +46,16 @@ def plan(whole: Split, head: bytes, settings: Settings, every: int, given: Mappi
         table = replace(table, roles=_roles(place, layout, settings, given))
         if any(size > settings.source.max_document_mb * 2**20 for _, size in layout.groups):
             format.check_sizes(table, settings)
-        table = _dated(table, place, date, settings, "date" in given)
+        table = _dated(table, place, settings, "date" in given)
         parts = format.cut(file, layout, settings, every)
         splits += [replace(table, start=start, stop=stop, size=size) for start, stop, size in parts]
     return splits + passed
 
 
-def _sheet_dates(layouts: Sequence[Layout]) -> list[str | None]:
-    """A workbook may have a sheet for each year. Words may stand beside it if other sheets have them too."""
-    found = [paths.inside(layout.sheet or "") for layout in layouts]
-    words = [tuple(re.findall(r"[^\W\d_]+", (layout.sheet or "").lower())) for layout in layouts]
-    series = Counter(own for own, dates in zip(words, found, strict=True) if len(dates) == 1 and dates[0] >= "1400")
-    return [d[0] if len(d) == 1 and (not own or series[own] > 1) else None for d, own in zip(found, words, strict=True)]
-
-
-def _passed_over(layouts: Sequence[Layout], named: Sequence[str | None], settings: Settings) -> list[str | None]:
+def _passed_over(layouts: Sequence[Layout], settings: Settings) -> list[str | None]:
     """Why each of a workbook's sheets is no part of the corpus. A sheet is left out only beside a better one."""
     roles = [columns.choose(layout.names, settings) for layout in layouts]
-    dated = [undated.may_have_date(one.names, roles[n]) or named[n] for n, one in enumerate(layouts)]
+    dated = [undated.may_have_date(one.names, roles[n]) or one.date for n, one in enumerate(layouts)]
     tests: dict[str, Callable[[int], object]] = {
         "hidden": lambda n: layouts[n].hidden,
         "without a text column": lambda n: "text" not in roles[n],
@@ -80,11 +71,11 @@ def _passed_over(layouts: Sequence[Layout], named: Sequence[str | None], setting
     return reasons
 
 
-def _dated(table: Split, place: str, sheet_date: str | None, settings: Settings, in_metadata: bool) -> Split:
+def _dated(table: Split, place: str, settings: Settings, in_metadata: bool) -> Split:
     if not table.dated:
         return replace(table, roles={r: name for r, name in table.roles.items() if r not in ("date", "month", "day")})
     if "date" not in table.roles and not in_metadata:
-        date = sheet_date or paths.date_of(table.file, settings)
+        date = table.layout.date or paths.date_of(table.file, settings)
         asked_for = date and settings.source.date_pattern
         column = None if asked_for else undated.date_column(place, _sample(table, settings), date, settings)
         if not column:

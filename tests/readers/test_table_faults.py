@@ -133,6 +133,7 @@ def test_a_row_may_open_with_backticks(tmp_path):
 def test_a_sheets_name_with_words_and_a_year(tmp_path):
     sheets = {f"Letters {year}": [["text"], ["a"]] for year in (1850, 1860)}
     assert read(workbook(tmp_path / "letters_2024.xlsx", **sheets)).dates == ["1850", "1860"]
+    assert read(tmp_path / "letters_2024.xlsx", sheet="Letters 1860").dates == ["1860"]
     for name in ("Export 2024-03-01", "Top 1000"):
         assert read(workbook(tmp_path / "1850.xlsx", **{name: [["text"], ["a"]]})).dates == ["1850"]
 

@@ -15,7 +15,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 from lexcomp.errors import InputError, suggest
 from lexcomp.files import File
-from lexcomp.readers import headers, streams
+from lexcomp.readers import headers, paths, streams
 from lexcomp.readers.contract import Layout, Split
 from lexcomp.readers.rows import Rows, cell, strings
 
@@ -103,14 +103,15 @@ def layouts(file: File, head: bytes, settings: Settings) -> list[Layout]:
     hidden = {sheet.name: sheet.visible != SheetVisibleEnum.Visible for sheet in sheets}
     if only and only not in hidden:
         raise InputError(f"{file.url}: there is no sheet {only!r}. {suggest(only, hidden)}")
-    listed = {}
+    listed, dates = {}, paths.of_sheets(hidden)
     for sheet in [only] if only else hidden:
         first = _records(file, sheet, sparse, headers.ROWS)
         table = [[(cell(value) or "").strip() for value in row] for _, row in first]
         if width := max(map(headers.width, table), default=0):
             index, _ = headers.find([(row + [""] * width)[:width] for row in table], settings)
             names = table[index][: headers.width(table[index])]
-            found.append(Layout(names, first[index][0], sheet=sheet, hidden=hidden[sheet], sparse=sparse))
+            date = dates.get(sheet)
+            found.append(Layout(names, first[index][0], sheet=sheet, date=date, hidden=hidden[sheet], sparse=sparse))
             listed[sheet] = [set(column) - {""} for column in islice(zip_longest(*table, fillvalue=""), 3)]
     return [replace(one, passed_over="a codebook") if _lists(one, listed, found) else one for one in found]
 
