@@ -1,6 +1,6 @@
 """The arithmetic of the SVD, on blocks of vectors: most of the model's time.
 
-A block is (size, BLOCK) float32, so that each of its rows is one cache line and one vector register.
+A block is (size, BLOCK) float32, so that each of its rows is one cache line.
 """
 
 from collections.abc import Callable
@@ -11,6 +11,7 @@ import numpy as np
 import scipy.sparse as sp
 from llvmlite import ir
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 
 from lexcomp.model.compiled import compiled
@@ -19,6 +20,8 @@ BLOCK = 16
 _RUN = 8  # cells of one row that are multiplied together, with no branch between them
 _STRIP = 1024  # columns whose rows of both blocks stay in cache
 _ROW = ir.VectorType(ir.FloatType(), BLOCK)
+_TILE = 128  # rows of two blocks that stay in the nearest cache
+_SUMS = 8 if "+avx512f" in get_host_cpu_features() else 4  # rows that are added up at once: what the registers hold
 _FUSED = ("contract",)
 _instructions: Any = intrinsic  # callers leave out the first argument
 
@@ -93,7 +96,8 @@ def _multiply(rows: Any, columns: Any, values: Any, block: Any, out: Any) -> Non
 @compiled
 def _project_out(basis: Any, block: Any, overlaps: Any) -> None:
     for index in range(len(basis)):
-        _overlap(len(block), basis[index], block, overlaps[index])
+        for start in range(0, len(block), _TILE):
+            _overlap(min(_TILE, len(block) - start), basis[index, start:], block[start:], overlaps[index])
         _subtract(len(block), basis[index], overlaps[index], block)
 
 
@@ -156,16 +160,18 @@ def _add_run(typing: Any, row: Any, start: Any, columns: Any, values: Any, block
 
 @_instructions
 def _overlap(typing: Any, size: Any, left: Any, right: Any, out: Any) -> Any:
-    """`out = left.T @ right`. BLAS would spend longer packing so narrow a block than multiplying it."""
+    """`out += left.T @ right`. BLAS would spend longer packing so narrow a block than multiplying it."""
 
     def write(code: _Code, size: Any, left: Any, right: Any, out: Any) -> None:
-        sums = [cgutils.alloca_once_value(code.builder, _ROW(None)) for _ in range(BLOCK)]
-        with cgutils.for_range(code.builder, size) as loop:
-            own, start = code.load(code.row(right, loop.index)), code.builder.mul(loop.index, size.type(BLOCK))
-            for lane, total in enumerate(sums):
-                code.store(code.add_product(code.load(total), code.spread(code.at(left, start, lane)), own), total)
-        for lane, total in enumerate(sums):
-            code.store(code.load(total), code.row(out, lane))
+        for first in range(0, BLOCK, _SUMS):
+            lanes = range(first, first + _SUMS)
+            sums = [cgutils.alloca_once_value(code.builder, code.load(code.row(out, lane))) for lane in lanes]
+            with cgutils.for_range(code.builder, size) as loop:
+                own, start = code.load(code.row(right, loop.index)), code.builder.mul(loop.index, size.type(BLOCK))
+                for lane, total in zip(lanes, sums, strict=True):
+                    code.store(code.add_product(code.load(total), code.spread(code.at(left, start, lane)), own), total)
+            for lane, total in zip(lanes, sums, strict=True):
+                code.store(code.load(total), code.row(out, lane))
 
     return numba.types.void(size, left, right, out), _generator(write)
 
@@ -175,11 +181,20 @@ def _subtract(typing: Any, size: Any, left: Any, weights: Any, out: Any) -> Any:
     """`out -= left @ weights`."""
 
     def write(code: _Code, size: Any, left: Any, weights: Any, out: Any) -> None:
-        held = [code.builder.fneg(code.load(code.row(weights, lane))) for lane in range(BLOCK)]
-        with cgutils.for_range(code.builder, size) as loop:
-            total, start = code.load(code.row(out, loop.index)), code.builder.mul(loop.index, size.type(BLOCK))
-            for lane, weight in enumerate(held):
-                total = code.add_product(total, code.spread(code.at(left, start, lane)), weight)
-            code.store(total, code.row(out, loop.index))
+        def some(rows: list[Any]) -> None:
+            sums = [code.load(code.row(out, row)) for row in rows]
+            starts = [code.builder.mul(row, size.type(BLOCK)) for row in rows]
+            for lane in range(BLOCK):
+                weight = code.builder.fneg(code.load(code.row(weights, lane)))
+                for k, start in enumerate(starts):
+                    sums[k] = code.add_product(sums[k], code.spread(code.at(left, start, lane)), weight)
+            for row, total in zip(rows, sums, strict=True):
+                code.store(total, code.row(out, row))
+
+        whole = code.builder.and_(size, size.type(-_SUMS))
+        with cgutils.for_range_slice(code.builder, size.type(0), whole, size.type(_SUMS)) as (row, _):
+            some([code.builder.add(row, size.type(k)) for k in range(_SUMS)])
+        with cgutils.for_range_slice(code.builder, whole, size, size.type(1)) as (row, _):
+            some([row])
 
     return numba.types.void(size, left, weights, out), _generator(write)
