@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -17,7 +18,7 @@ from lexcomp.ingest.staging import Chunk
 from lexcomp.settings import Settings
 from lexcomp.spark.shuffle import Piece
 from lexcomp.spark.tasks import Cluster, share_out
-from lexcomp.store import documents
+from lexcomp.store import documents, parquet
 from lexcomp.store.commits import Store
 from lexcomp.store.manifest import Part
 from lexcomp.text.recipe import Recipe
@@ -110,9 +111,10 @@ class Consolidating:
                 yield pa.table({"key": names, "value": (2 * chunk.unit + sure).astype(np.int32)}).drop_null()
 
     def _write(self, jobs: list[Job]) -> list[Part]:
-        return [part for job in jobs for part in self._part(job)]
+        with parquet.Writer() as writer:
+            return [part for job in jobs for part in self._part(writer, job)]
 
-    def _part(self, job: Job) -> Iterable[Part]:
+    def _part(self, writer: parquet.Writer, job: Job) -> Iterable[Part]:
         posts, read = self.settings.text.posts, staging.read_all(job.chunks)
         for place, bits in enumerate(job.marks):
             if bits is not None:
@@ -130,7 +132,8 @@ class Consolidating:
             table = table.filter(~removed)
         if not len(table):
             return []
-        return [tables.write_part(self.store, documents.combine([table]), self.recipe, posts, len(job.superseded))]
+        table = documents.combine([table])
+        return [tables.write_part(writer, self.store, table, self.recipe, posts, len(job.superseded))]
 
     def recount(self, parts: list[Part], cluster: Cluster) -> list[Part]:
         """The same documents, with tables counted by this recipe."""
@@ -143,5 +146,6 @@ class Consolidating:
     def _recount(self, parts: list[Part]) -> list[Part]:
         assert self.recipe
         read = (documents.read_counted(self.store.path(part.documents), ["author"]) for part in parts)
-        posts = self.settings.text.posts
-        return [tables.count_part(self.store, p, t, self.recipe, posts) for p, t in zip(parts, read, strict=True)]
+        with parquet.Writer() as writer:
+            count = partial(tables.count_part, writer, self.store, recipe=self.recipe, posts=self.settings.text.posts)
+            return [*map(count, parts, read)]

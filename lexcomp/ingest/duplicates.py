@@ -71,12 +71,13 @@ class Rules:
         return self.statuses(posts, ~picked, of_earlier_units) == COUNTED
 
     def by_id(self, keys: pa.Table, rows: np.ndarray, superseded: Sequence[str]) -> np.ndarray:
-        status = np.full(len(keys), DISCARDED, np.int8)
-        status[rows := _first(rows, keys.select(KEYS).drop_columns("author_rank"))] = DUPLICATE
-        rows = _first(rows, self._same_post(keys))
+        ids = post_ids(keys).combine_chunks().dictionary_encode("encode").indices.to_numpy()
+        status, shared = np.full(len(keys), DISCARDED, np.int8), np.bincount(ids).take(ids) > 1
+        status[rows[~shared[rows]]] = COUNTED
+        status[rows := _first(rows[shared[rows]], keys.select(KEYS).drop_columns("author_rank"))] = DUPLICATE
+        status[_first(rows, self._same_post(keys))] = COUNTED
         for own, _ in names(keys) if superseded else ():
-            rows = rows[~pc.is_in(own, pa.array(superseded, pa.string())).to_numpy()[rows]]
-        status[rows] = COUNTED
+            status[(status == COUNTED) & pc.is_in(own, pa.array(superseded, pa.string())).to_numpy()] = DUPLICATE
         return status
 
     def _same_post(self, keys: pa.Table) -> pa.Table:
@@ -115,7 +116,7 @@ def by_text(keys: pa.Table, rows: np.ndarray, status: np.ndarray) -> np.ndarray:
 
 def settled(posts: pa.Table, status: np.ndarray) -> pa.Table:
     posts = documents.having(posts, duplicate=status == DUPLICATE, source=np.zeros(len(posts), np.int64))
-    return posts.filter(status != DISCARDED) if (status == DISCARDED).any() else posts
+    return documents.filtered(posts, status != DISCARDED)
 
 
 def _first(rows: np.ndarray, keys: pa.Table) -> np.ndarray:
@@ -128,6 +129,9 @@ def _first(rows: np.ndarray, keys: pa.Table) -> np.ndarray:
 def id_ranges(table: pa.Table) -> IdRanges:
     """Most ids grow with time, so these ranges show which units can hold an id without reading any."""
     ids = pa.chunked_array([*table["id"].chunks, *table["original_id"].drop_null().chunks], pa.string())
+    (low, high), lengths = pc.min_max(ids).as_py().values(), pc.unique(pc.binary_length(ids))
+    if len(lengths) == 1 and low[:3] == high[:3]:  # then all between them are of their family
+        ids = pa.array([low, high])
     ranges = pa.table({"family": families(ids), "id": ids}).group_by("family", use_threads=False)
     found = ranges.aggregate([("id", "min"), ("id", "max")]).to_pylist()
     return {row["family"]: [row["id_min"], row["id_max"]] for row in found}

@@ -59,7 +59,9 @@ def _migrate(store: Store, settings: Settings, parts: list[Part]) -> list[Part]:
             added = {"tokens": no_tokens(len(table)), "words": _words_at_least(table)}
             table = documents.having(restoring.completed(table, text), **added)
             pieces = [table.select(documents.SCHEMA.names).cast(documents.SCHEMA)]
-        found.append(tables.write_part(store, documents.combine(pieces), recipe, text.posts, part.superseded))
+        with parquet.Writer() as writer:
+            table = documents.combine(pieces)
+            found.append(tables.write_part(writer, store, table, recipe, text.posts, part.superseded))
     return found
 
 

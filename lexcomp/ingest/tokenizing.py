@@ -17,6 +17,7 @@ from lexcomp import readers
 from lexcomp.errors import InputError
 from lexcomp.files import File
 from lexcomp.ingest import origins
+from lexcomp.ingest.accounts import Accounts
 from lexcomp.ingest.configuration import with_own
 from lexcomp.ingest.resemblance import text_keys
 from lexcomp.ingest.restoring import restored
@@ -91,12 +92,12 @@ class Tokenizing:
         tallies = {one.source: Tally() for one in work}
         runs = groupby(work, lambda one: (one.own, one.source if self.settings.text.posts else None))
         read = (table for _, run in runs for table in self._unless_bad(list(run), tallies))
-        return self._stage((self._pseudonymous(_tallied(t, tallies)) for t in _regroup(read, self.settings)), tallies)
+        return self._stage(self._pseudonymous(_tallied(t, tallies) for t in _regroup(read, self.settings)), tallies)
 
     def documents(self, split: Split, tally: Tally) -> Iterator[pa.Table]:
         """One split's documents, as `analysed` takes them."""
         read = self._read([(0, split)], self.settings, {0: tally})
-        return (self._pseudonymous(_tallied(table, {0: tally})) for table in read)
+        return self._pseudonymous(_tallied(table, {0: tally}) for table in read)
 
     def redo(self, was_tokenized: bool, stored: list[Chunk]) -> Staged:
         """Stage stored documents again, from their text."""
@@ -157,14 +158,15 @@ class Tokenizing:
             stager.add(table)
         return Staged(stager.finish(), tallies, dropped)
 
-    def _pseudonymous(self, table: pa.Table) -> pa.Table:
+    def _pseudonymous(self, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+        accounts = Accounts(self.pseudonyms, ranked=self.settings.text.posts)
+        return (self._with_ids(documents.having(table, **accounts.columns(table["author"]))) for table in tables)
+
+    def _with_ids(self, table: pa.Table) -> pa.Table:
         ids = {name: self.pseudonyms.post_ids(table[name]) for name in ("id", "original_id")}
         size = pc.binary_length(table["text"]).fill_null(0).cast(pa.int64())
-        posts, authors = self.settings.text.posts, table["author"]
-        ranks = self.pseudonyms.ranks(authors) if posts else pa.nulls(len(table), pa.int16())
-        added = {"author": self.pseudonyms.authors(authors), "author_rank": ranks, "size": size}
-        table = documents.having(table, duplicate=np.zeros(len(table), bool), **ids | added)
-        if posts and table["id"].null_count:
+        table = documents.having(table, duplicate=np.zeros(len(table), bool), size=size, **ids)
+        if self.settings.text.posts and table["id"].null_count:
             made = _made_ids(table, "author_rank")
             if self.forgotten:  # format 1 made them from the pseudonym, and its tombstones must go on holding
                 old = _made_ids(table, "author")

@@ -12,9 +12,8 @@ import scipy.sparse as sp
 from llvmlite import ir
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic
 
-from lexcomp.model.compiled import compiled
+from lexcomp.model.compiled import compiled, instructions
 
 BLOCK = 16
 _RUN = 8  # cells of one row that are multiplied together, with no branch between them
@@ -23,7 +22,6 @@ _ROW = ir.VectorType(ir.FloatType(), BLOCK)
 _TILE = 128  # rows of two blocks that stay in the nearest cache
 _SUMS = 8 if "+avx512f" in get_host_cpu_features() else 4  # rows that are added up at once: what the registers hold
 _FUSED = ("contract",)
-_instructions: Any = intrinsic  # callers leave out the first argument
 
 
 def empty_blocks(count: int, size: int) -> np.ndarray:
@@ -142,7 +140,7 @@ def _generator(write: Callable[..., None]) -> Callable[..., Any]:
     return generate
 
 
-@_instructions
+@instructions
 def _add_run(typing: Any, row: Any, start: Any, columns: Any, values: Any, block: Any, out: Any) -> Any:
     """For each cell of a run, `out[row] += value * block[column]`, and the same with row and column exchanged."""
 
@@ -158,7 +156,7 @@ def _add_run(typing: Any, row: Any, start: Any, columns: Any, values: Any, block
     return numba.types.void(row, start, columns, values, block, out), _generator(write)
 
 
-@_instructions
+@instructions
 def _overlap(typing: Any, size: Any, left: Any, right: Any, out: Any) -> Any:
     """`out += left.T @ right`. BLAS would spend longer packing so narrow a block than multiplying it."""
 
@@ -176,7 +174,7 @@ def _overlap(typing: Any, size: Any, left: Any, right: Any, out: Any) -> Any:
     return numba.types.void(size, left, right, out), _generator(write)
 
 
-@_instructions
+@instructions
 def _subtract(typing: Any, size: Any, left: Any, weights: Any, out: Any) -> Any:
     """`out -= left @ weights`."""
 

@@ -4,6 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+from numba.extending import intrinsic
+
+instructions: Any = intrinsic  # callers leave out the first argument
 
 
 def compiled(function: Callable[..., Any]) -> Any:

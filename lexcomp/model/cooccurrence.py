@@ -68,21 +68,20 @@ def _weighed(keys: np.ndarray, low_bits: int) -> tuple[np.ndarray, np.ndarray, n
     return (keys >> low_bits).astype(np.int32), (keys & ((1 << low_bits) - 1)).astype(np.int32), weight
 
 
-def distinct_pairs(ids: np.ndarray, owners: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each word with each owner (document or author) of its occurrences, once."""
-    shift = int(owners.max(initial=0)).bit_length()
-    kind = np.uint32 if shift + size.bit_length() <= 32 else np.uint64
-    keys: np.ndarray = ids.astype(kind)
-    keys <<= shift
-    keys |= owners.astype(kind)
-    keys.sort()
-    keys = keys.take(runs(keys))
-    return (keys >> shift).astype(np.intp), (keys & ((1 << shift) - 1)).astype(np.intp)
-
-
-def count_distinct(ids: np.ndarray, owners: np.ndarray, size: int) -> np.ndarray:
-    """For each word, the number of distinct owners among its occurrences."""
-    return np.bincount(distinct_pairs(ids, owners, size)[0], minlength=size)
+def count_distinct(ids: np.ndarray, bounds: np.ndarray, authors: np.ndarray | None, size: int) -> list[np.ndarray]:
+    """For each word, the documents that use it; and, if each document's author is given, their distinct authors."""
+    index = np.int32 if len(ids) < 1 << 31 else np.int64
+    table = sp.csr_array((np.ones(len(ids), bool), ids.astype(index), bounds.astype(index)), (len(bounds) - 1, size))
+    order = None if authors is None else np.argsort(authors)
+    by_word = (table if order is None else table[order]).tocsc()  # which keeps the documents' order
+    found, used = [], np.flatnonzero(np.diff(by_word.indptr))
+    for owners in [by_word.indices] if authors is None else [by_word.indices, authors[order].take(by_word.indices)]:
+        new = np.ones(len(owners) + 1, bool)
+        np.not_equal(owners[1:], owners[:-1], out=new[1:-1])
+        new[by_word.indptr] = True
+        found.append(np.zeros(size, np.int64))
+        found[-1][used] = np.add.reduceat(new[:-1], by_word.indptr[used], dtype=index)
+    return found
 
 
 def contexts(

@@ -7,13 +7,10 @@ import numba
 import numpy as np
 import scipy.sparse as sp
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from lexcomp.model.blocks import Symmetric, eigh, empty_blocks, project_out
-from lexcomp.model.compiled import compiled
+from lexcomp.model.compiled import compiled, instructions
 from lexcomp.model.cooccurrence import Pairs
-
-_instructions: Any = intrinsic  # callers leave out the first argument
 
 
 def symmetric(pairs: Pairs, index: np.ndarray, size: int) -> sp.csr_array:
@@ -95,7 +92,7 @@ def _symmetric(first: Any, second: Any, weight: Any, index: Any, size: int) -> A
     return data, indices, ends[:-1]
 
 
-@_instructions
+@instructions
 def _pointer(typing: Any, address: Any) -> Any:
     return numba.types.voidptr(address), lambda _, builder, __, args: builder.inttoptr(args[0], cgutils.voidptr_t)
 

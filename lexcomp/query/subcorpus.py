@@ -98,7 +98,7 @@ class Subcorpus:
         """A row for each of a part's documents."""
         table = parquet.read(self.store.path(part.documents), [*dict.fromkeys(["duplicate", *names])])
         rows = self._rows(part)
-        return (documents.counted(table) if rows is None else table.filter(rows)).select(names)
+        return (documents.counted(table) if rows is None else documents.filtered(table, rows)).select(names)
 
     def tokens(self, part: Part, columns: Sequence[str] = ()) -> tuple[Tokens, pa.Table]:
         """Every token of a part's documents, and further columns of the same documents."""

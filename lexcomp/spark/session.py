@@ -180,6 +180,8 @@ def _local_options() -> dict[str, str]:
         # Or glibc would hand a batch's memory back to the system, and have it cleared again for the next.
         "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(256 << 20),
         "spark.executorEnv.MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+        "spark.executorEnv.GLIBC_TUNABLES": os.environ.get("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"),  # large pages
+        "spark.executorEnv.ARROW_DEFAULT_MEMORY_POOL": os.environ.get("ARROW_DEFAULT_MEMORY_POOL", "system"),
         "spark.sql.shuffle.partitions": str(2 * cores()),
         "spark.sql.codegen.wholeStage": "false",
         "spark.sql.artifact.isolation.enabled": "false",

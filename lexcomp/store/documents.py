@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexcomp.store import parquet
-from lexcomp.text.lemmas import LISTS, byte_strings, compact, unpack
+from lexcomp.text.lemmas import LISTS, byte_strings, compact, only, pack, unpack
 from lexcomp.text.tokens import TYPES, Kind, Tokens
 
 METADATA = pa.map_(pa.string(), pa.string())  # as the readers give it; importing them would slow every query
@@ -50,12 +50,26 @@ def combine(tables: Sequence[pa.Table]) -> pa.Table:
     return table.combine_chunks()  # a stream would repeat the dictionaries' work for every chunk of any column
 
 
+def filtered(table: pa.Table, kept: np.ndarray) -> pa.Table:
+    """Some of the rows. Arrow would pick the words of their lists one by one."""
+    if kept.all():
+        return table
+    mask, columns = pa.array(kept), []
+    for column in table.columns:
+        if column.type == LISTS:
+            words, ids, bounds = unpack(column)
+            columns.append(pack(words, *only(ids, bounds, kept)))
+        else:
+            columns.append(column.filter(mask))
+    return pa.table(columns, table.column_names)
+
+
 def load(table: pa.Table) -> int:
     """How much work some documents are: their lemmas, unless the text is far longer than they suggest."""
     return max(pc.sum(pc.binary_length(table["flags"]), min_count=0).as_py(), table.nbytes // 64)
 
 
-def write(url: str, table: pa.Table) -> Tokens:
+def write(writer: parquet.Writer, url: str, table: pa.Table) -> Tokens:
     """Give back the tokens, as the file's numbers mean nothing without their types."""
     tokens = _tokens(table).sorted()
     ids = tokens.ids.astype(_id_type(tokens.types))
@@ -65,7 +79,8 @@ def write(url: str, table: pa.Table) -> Tokens:
     packed = pa.Array.from_buffers(pa.large_binary(), len(table), [None, pa.py_buffer(offsets), pa.py_buffer(ids)])
     table = table.set_column(SCHEMA.get_field_index("tokens"), "tokens", packed)
     names = ["lemmas.list.element", "metadata.key_value.key", "metadata.key_value.value", "tagset", "source", "unit"]
-    parquet.write(url, table, use_dictionary=names, compression_level={"tokens": 2})
+    level = 2 if ids.itemsize == 2 else 1  # the higher saves a tenth of narrow numbers, and little of wide ones
+    writer.write(url, table, use_dictionary=names, compression_level={"tokens": level})
     return tokens
 
 
@@ -128,4 +143,4 @@ def read_counted(url: str, columns: Sequence[str] = ()) -> pa.Table:
 
 
 def counted(table: pa.Table) -> pa.Table:
-    return table.filter(pc.invert(table["duplicate"])) if pc.any(table["duplicate"]).as_py() else table
+    return filtered(table, ~table["duplicate"].to_numpy())

@@ -1,5 +1,7 @@
 """Reading and writing one Parquet file of a store."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from typing import Any
 
 import pyarrow as pa
@@ -18,7 +20,31 @@ def read(url: str, columns: list[str] | None = None) -> pa.Table:
 
 
 def write(url: str, table: pa.Table, *, durable: bool = True, **options: Any) -> None:
+    files.write(url, _encoded(table, options), durable=durable)
+
+
+class Writer(AbstractContextManager):
+    """Encodes the next file while the disk or the bucket takes the last. All are written when it closes."""
+
+    def __init__(self) -> None:
+        self._pool, self._last = ThreadPoolExecutor(1), list[Future[None]]()
+
+    def write(self, url: str, table: pa.Table, **options: Any) -> None:
+        data = _encoded(table, options)
+        self._wait()
+        self._last.append(self._pool.submit(files.write, url, data))
+
+    def __exit__(self, *error: object) -> None:
+        self._pool.shutdown()
+        self._wait()
+
+    def _wait(self) -> None:
+        if self._last:
+            self._last.pop().result()
+
+
+def _encoded(table: pa.Table, options: dict[str, Any]) -> pa.Buffer:
     buffer = pa.BufferOutputStream()
     defaults = {"compression": "zstd", "write_statistics": False, "dictionary_pagesize_limit": 1 << 30}
     pq.write_table(table, buffer, row_group_size=max(len(table), 1), **defaults | options)
-    files.write(url, buffer.getvalue(), durable=durable)
+    return buffer.getvalue()

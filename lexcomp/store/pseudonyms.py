@@ -19,11 +19,6 @@ def written(pseudonym: int) -> str:
     return f"anon-{pseudonym % 2**64:016x}"
 
 
-def _distinct(accounts: pa.ChunkedArray) -> tuple[list[bytes], pa.Array]:
-    encoded = accounts.combine_chunks().dictionary_encode()
-    return encoded.dictionary.cast(pa.binary()).to_pylist(), encoded.indices
-
-
 def _hashes(accounts: list[bytes], key: bytes) -> np.ndarray:
     keyed, digests = hashlib.blake2b(key=key, digest_size=8), []
     for account in accounts:
@@ -48,18 +43,16 @@ class Pseudonyms:
         """An account's pseudonym as text. Nobody, and what is a pseudonym already, stay as they are."""
         return account if re.fullmatch("(anon-[0-9a-f]{16})?", account) else written(self(account))
 
-    def authors(self, accounts: pa.ChunkedArray) -> pa.Array:
-        names, places = _distinct(accounts)
-        return pa.array(_hashes(names, self._key)).take(places)
+    def authors(self, names: list[bytes]) -> np.ndarray:
+        return _hashes(names, self._key)
 
-    def ranks(self, accounts: pa.ChunkedArray) -> pa.Array:
+    def ranks(self, names: list[bytes]) -> np.ndarray:
         """An order of authors that is the same under any salt, to break ties. Its 15 bits name nobody."""
-        names, places = _distinct(accounts)
         if self._secret:
             ranks = _hashes(names, hashlib.blake2b(b"rank " + self._secret).digest())
         else:  # whoever has the store can test a guess anyway, so a fast hash gives nothing away
             ranks = np.fromiter(map(xxhash.xxh3_64_intdigest, names), np.uint64)
-        return pa.array((ranks & 0x7FFF).astype(np.int16)).take(places)
+        return (ranks & 0x7FFF).astype(np.int16)
 
     def post_id(self, given: str) -> str:
         """A Bluesky URI names its account. Its record key goes first, since that grows with time."""
@@ -71,6 +64,8 @@ class Pseudonyms:
     def post_ids(self, ids: pa.ChunkedArray) -> pa.Array:
         ids = ids.combine_chunks()
         named = pc.starts_with(ids, "at://").fill_null(False)
+        if not named.true_count:
+            return ids
         return pc.replace_with_mask(ids, named, pa.array(map(self.post_id, ids.filter(named).to_pylist()), pa.string()))
 
 

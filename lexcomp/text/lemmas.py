@@ -52,9 +52,17 @@ class Lemmas:
         """The same tokens under new names, one for each old word. Equal names merge; all end in code point order."""
         used = np.zeros(len(words), bool)
         used[self.ids] = True
-        distinct = pc.unique(words.filter(used))
-        distinct = distinct.take(pc.sort_indices(distinct))
-        return replace(self, words=distinct, ids=index_in(words, distinct).take(self.ids))
+        distinct, places = words.filter(used).dictionary_encode(), np.zeros(len(words), np.int32)
+        order = pc.sort_indices(distinct.dictionary).to_numpy()
+        places[used] = inverse(order).take(distinct.indices)
+        return replace(self, words=distinct.dictionary.take(order), ids=places.take(self.ids))
+
+
+def inverse(order: np.ndarray) -> np.ndarray:
+    """Where each item stands in an order."""
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order))
+    return places
 
 
 def byte_strings(column: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
@@ -75,10 +83,20 @@ def pack(words: pa.Array, ids: np.ndarray, bounds: np.ndarray) -> pa.Array:
     return pa.LargeListArray.from_arrays(bounds, values)
 
 
+def only(ids: np.ndarray, bounds: np.ndarray, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The ids and bounds of some of the lists."""
+    sizes = np.diff(bounds)
+    return ids[np.repeat(kept, sizes)], np.concatenate([[0], np.cumsum(sizes[kept])])
+
+
+def list_bounds(lists: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    return np.concatenate([[0], np.cumsum(pc.list_value_length(lists).fill_null(0).to_numpy(), dtype=np.int64)])
+
+
 def unpack(lists: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, np.ndarray, np.ndarray]:
     """The distinct strings, ids and bounds of lists of strings, plain or dictionary-encoded. Null lists are empty."""
     values = pc.list_flatten(lists if isinstance(lists, pa.ChunkedArray) else pa.chunked_array([lists]))
-    bounds = np.concatenate([[0], np.cumsum(pc.list_value_length(lists).fill_null(0).to_numpy(), dtype=np.int64)])
+    bounds = list_bounds(lists)
     if not len(values):
         return pa.array([], pa.string()), np.zeros(0, np.int32), bounds
     chunks = [chunk for chunk in values.dictionary_encode().chunks if len(chunk)]

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from lexcomp.settings import Settings
 from lexcomp.text import cleaning, headlines, posts
+from lexcomp.text.known import Known
 from lexcomp.text.lemmas import ADJACENT, Lemmas, pack, unpack
 from lexcomp.text.lexicon import Lexicon
 from lexcomp.text.repairs import repaired
@@ -18,13 +19,12 @@ from lexcomp.text.tokens import Tokens
 from lexcomp.text.trained import tag
 
 OVERLONG = f"strings over {cleaning.MAX_STRING_BYTES:,} bytes"
-_MOST_STRINGS = 1_000_000  # that a worker remembers
 
 
 class Lemmatizer:
     def __init__(self, settings: Settings) -> None:
         self._text, self._lexicon = settings.text, Lexicon(settings)
-        self._known: dict[str, dict[str, str]] = {}
+        self._known: dict[str, Known] = {}
 
     def __call__(self, documents: pa.Table, dropped: Counter[str]) -> Iterator[pa.Table]:
         """A table for each tagset among the documents, with `tokens`, `words`, `lemmas`, `flags` and `text_key`.
@@ -36,7 +36,7 @@ class Lemmatizer:
             table = documents
             if len(tagsets) > 1:
                 table = table.filter(pc.field("tagset") == tagset if tagset else pc.field("tagset").is_null())
-            strings = Strings(*unpack(table["tagged"])) if tagset else self._strings(table["text"])
+            strings = Strings.of(table["tagged"]) if tagset else self._strings(table["text"])
             overlong = pc.greater(pc.binary_length(strings.distinct), cleaning.MAX_STRING_BYTES)
             if overlong.true_count:
                 dropped[OVERLONG] += int(overlong.to_numpy(False).take(strings.ids).sum())
@@ -48,7 +48,7 @@ class Lemmatizer:
                 lemmas = _as_given(*strings)
                 lists, words = no_tokens(len(table)), np.diff(lemmas.bounds)
             else:
-                tokens = Tokens.of(lists := self._tokens(tagset, strings))
+                tokens, lists = self._tokens(tagset, strings)
                 by_case = not (tagset or self._text.pipeline)
                 lemmas, words = tokens.lemmas(capitals=by_case), tokens.words()
                 if by_case:
@@ -60,23 +60,18 @@ class Lemmatizer:
     def _strings(self, texts: pa.ChunkedArray) -> Strings:
         return split(pa.chunked_array([repaired(chunk, self._text) for chunk in texts.chunks], texts.type))
 
-    def _tokens(self, tagset: str | None, strings: Strings) -> pa.Array:
+    def _tokens(self, tagset: str | None, strings: Strings) -> tuple[Tokens, pa.Array]:
         if tagset:
-            return self._expand(tagset, partial(self._lexicon.tagged, tagset), strings)
+            return self._by(tagset, partial(self._lexicon.tagged, tagset)).tokens(strings)
         if self._text.pipeline:
             tagged = tag(self._text.pipeline, *strings, self._text.posts)
-            return self._expand("in context", self._lexicon.in_context, Strings(*unpack(tagged)))
+            return self._by("in context", self._lexicon.in_context).tokens(Strings(*unpack(tagged)))
         if self._text.posts:
-            strings = strings.replaced(_alone(posts.anonymous(strings.distinct)))
-        return self._expand("raw", self._lexicon.raw, strings)
+            strings = strings._replace(distinct=posts.anonymous(strings.distinct))
+        return self._by("raw", self._lexicon.raw).tokens(strings)
 
-    def _expand(self, name: str, analyse: Callable[[str], str], strings: Strings) -> pa.Array:
-        """Replace each string of a stream by its tokens. A string is analysed once, and remembered under `name`."""
-        known = self._known.setdefault(name, {})
-        if len(known) > _MOST_STRINGS:
-            known.clear()
-        lines = [known.get(s) or known.setdefault(s, analyse(s)) for s in strings.distinct.to_pylist()]
-        return pack(*strings.replaced(pc.split_pattern(pa.array(lines, pa.string()), "\n")))
+    def _by(self, name: str, analyse: Callable[[str], str]) -> Known:
+        return self._known.get(name) or self._known.setdefault(name, Known(analyse))
 
 
 def lemmatizer(settings: Settings) -> Lemmatizer:

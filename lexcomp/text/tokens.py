@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 
@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lexcomp.text.lemmas import ADJACENT, AFTER_HOLE, CAPITAL, MID_SENTENCE, Lemmas, pack, unpack
+from lexcomp.text.lemmas import ADJACENT, AFTER_HOLE, CAPITAL, MID_SENTENCE, Lemmas, inverse, only, pack, unpack
 
 
 class Kind(IntEnum):
@@ -50,19 +50,24 @@ def token_type(key: str, form: str, lemma: str, kind: Kind, spaced: bool, tag: s
     return f"{key}\t{form}\t{lemma}\t{kind:d}\t{'true' if spaced else 'false'}\t{tag}\t{tagger_lemma}"
 
 
+def type_rows(packed: pa.Array) -> pa.Table:
+    """TYPES, from what `token_type` makes."""
+    fields = pc.split_pattern(packed, "\t")
+    return pa.table([pc.list_element(fields, place) for place in range(len(TYPES))], TYPES.names).cast(TYPES)
+
+
 @dataclass(frozen=True)
 class Tokens:
     types: pa.Table  # TYPES, a row for each distinct token
     ids: np.ndarray  # (tokens,) uint16 or int32, into `types`
     bounds: np.ndarray  # (documents + 1,) int64
+    matches: dict[str, np.ndarray] = field(default_factory=dict)  # what `matching` has found, for the first types
 
     @classmethod
     def of(cls, lists: pa.Array | pa.ChunkedArray) -> Tokens:
         """From lists of what `token_type` makes."""
         packed, ids, bounds = unpack(lists)
-        fields = pc.split_pattern(packed, "\t")
-        columns = [pc.list_element(fields, place) for place in range(len(TYPES))]
-        return cls(pa.table(columns, TYPES.names).cast(TYPES), ids, bounds)
+        return cls(type_rows(packed), ids, bounds)
 
     def lists(self) -> pa.Array:
         fields = (self.types[name].combine_chunks().cast(pa.string()) for name in TYPES.names)
@@ -84,14 +89,11 @@ class Tokens:
     def sorted(self) -> Tokens:
         """The same tokens, with the types in one order whatever order the documents came in."""
         order = pc.sort_indices(self.types, [(name, "ascending") for name in TYPES.names]).to_numpy()
-        return Tokens(self.types.take(order), np.argsort(order).astype(np.int32).take(self.ids), self.bounds)
+        return Tokens(self.types.take(order), inverse(order).take(self.ids), self.bounds)
 
     def filter(self, kept: np.ndarray) -> Tokens:
         """Some of the documents, with the same types."""
-        if kept.all():
-            return self
-        sizes = np.diff(self.bounds)
-        return Tokens(self.types, self.ids[np.repeat(kept, sizes)], np.concatenate([[0], np.cumsum(sizes[kept])]))
+        return self if kept.all() else Tokens(self.types, *only(self.ids, self.bounds, kept))
 
     def words(self) -> np.ndarray:
         """Each document's running words."""
@@ -141,4 +143,8 @@ class Tokens:
 
     def matching(self, pattern: str) -> np.ndarray:
         """Which types' forms match."""
-        return pc.match_substring_regex(self.types["form"], pattern).to_numpy()
+        found = self.matches.get(pattern, np.zeros(0, bool))
+        if len(found) < len(self.types):
+            later = pc.match_substring_regex(self.types["form"].slice(len(found)), pattern).to_numpy()
+            self.matches[pattern] = found = np.concatenate([found, later])
+        return found[: len(self.types)]

@@ -1,6 +1,5 @@
 """The fast counters, held to plain ones."""
 
-from collections import Counter
 
 import numpy as np
 import pytest
@@ -74,11 +73,14 @@ def test_topic_rows_mass_and_evidence(texts, window, vocabularies):
             assert usage.top_author()[row] == max(uses[authors == author].sum() for author in (1, 2))
 
 
-@given(st.lists(st.tuples(st.integers(0, SIZE - 1), st.sampled_from([0, 1, 5, 2**30]))))
-def test_distinct_owners(uses):
-    ids, owners = np.array(uses, np.int64).reshape(-1, 2).T
-    expected = Counter(word for word, _ in set(uses))
-    assert count_distinct(ids, owners, SIZE).tolist() == [expected[word] for word in range(SIZE)]
+@given(st.lists(st.tuples(st.lists(st.integers(0, SIZE - 1)), st.sampled_from([0, 1, 5, 2**30]))))
+def test_distinct_documents_and_authors(texts):
+    ids = np.array([word for words, _ in texts for word in words], np.int32)
+    bounds, authors = np.cumsum([0, *(len(words) for words, _ in texts)]), np.array([who for _, who in texts], int)
+    using = [[who for words, who in texts if word in words] for word in range(SIZE)]
+    expected = [[len(own) for own in using], [len(set(own)) for own in using]]
+    assert np.array_equal(count_distinct(ids, bounds, authors, SIZE), expected)
+    assert np.array_equal(count_distinct(ids, bounds, None, SIZE), expected[:1])
 
 
 @pytest.mark.parametrize("size", [32_767, 32_768, 70_001, 5_000_000])
