@@ -43,7 +43,7 @@ def scratch():
 def searched(source, folder, layer=None):
     ingest([source], folder / "store", layer or {})
     store = Store.open(folder / "store")
-    with searching(parts_for(store, settings_for(store.manifest, {}), InProcess()), (), InProcess()) as found:
+    with searching(parts_for(store, settings_for(store.manifest, {}), InProcess()), tuple, InProcess()) as found:
         return found()
 
 

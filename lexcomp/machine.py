@@ -2,8 +2,9 @@
 
 import gc
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -17,6 +18,20 @@ def cores() -> int:
 def collect_seldom() -> None:
     """For lexcomp's own processes. The rows of 100,000 files would be searched for cycles again and again."""
     gc.set_threshold(100_000)
+
+
+def in_background(function: Callable[[], R]) -> Future[R]:
+    """In a daemon thread, so that an error elsewhere needn't wait for it."""
+    future: Future[R] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(function())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
 
 
 def threaded(function: Callable[[T], R], items: Iterable[T], most: int = 1024) -> Iterator[R]:

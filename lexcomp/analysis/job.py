@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache, partial
 from importlib import metadata
 from typing import Any, NamedTuple
 
@@ -47,11 +48,12 @@ def analyse(store: Store, settings: Settings, cluster: Workers) -> Analysed:
     needed = targets_needed(settings)
     parts = parts_for(store, settings, cluster)
     parts.require_tokens(cluster)
-    corpus = Corpus.read(parts, settings, cluster)
-    with progress.stage("Finding targets"):
-        search = find_targets(corpus.frequencies, settings.targets)
-        study = Study.of(parts, corpus.frequencies, settings)
-    with searching(parts, corpus.names.words, cluster) as searched:
+    read = cache(partial(Corpus.read, parts, settings, cluster))
+    with searching(parts, lambda: read().names.words, cluster) as searched:
+        corpus = read()
+        with progress.stage("Finding targets"):
+            search = find_targets(corpus.frequencies, settings.targets)
+            study = Study.of(parts, corpus.frequencies, settings)
         outcomes = study.outcomes(search.targets, cluster, meanwhile=load_libraries)
         found = findings(outcomes.table, settings)
         regression = conclude(found.targets, found.placebos) | regress(found.targets, settings)

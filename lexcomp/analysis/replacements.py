@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import wait
 from contextlib import contextmanager
 from functools import partial
 from itertools import compress
@@ -16,7 +16,7 @@ import pyarrow as pa
 from lexcomp import progress
 from lexcomp.analysis import contexts
 from lexcomp.analysis.corpus import is_large
-from lexcomp.machine import threaded
+from lexcomp.machine import in_background, threaded
 from lexcomp.model.replacements.columns import COLUMNS, typed
 from lexcomp.model.replacements.counting import Followers, Stream
 from lexcomp.model.replacements.gathering import gather
@@ -54,10 +54,10 @@ class _Cached(NamedTuple):
 
 
 @contextmanager
-def searching(parts: Parts, names: Collection[str], workers: Workers) -> Iterator[Callable[[], Found]]:
-    """Gives a function that waits for the findings. A small corpus is searched meanwhile, on whatever core is idle.
+def searching(parts: Parts, names: Callable[[], Iterable[str]], workers: Workers) -> Iterator[Callable[[], Found]]:
+    """Gives a function that waits for the findings. The search runs meanwhile, as it can't keep every core busy.
 
-    `names` are lemmas known to be names: a store without text has no capitals to tell them by.
+    `names` gives lemmas known to be names: a store without text has no capitals to tell them by.
     """
     store, text = parts.store, parts.settings.text
     held = [part for group in parts.by_unit.values() for part in group if part.words]
@@ -70,23 +70,27 @@ def searching(parts: Parts, names: Collection[str], workers: Workers) -> Iterato
     missing = [*compress(zip(held, entries, strict=True), (not there for there in threaded(whole, entries)))]
     if missing:
         contexts.count_parts(parts, missing, text.language, workers)
-    work = partial(_search, parts.settings.ignored, () if has_text(store.manifest) else [*names])
+    work = partial(_search, parts.settings.ignored, () if has_text(store.manifest) else [*names()])
 
     def finish() -> Found:
-        if started:
-            with progress.stage("Finding replacements"):
-                found = started.result()
-        else:
-            (found,) = workers.map("Finding replacements", work, [batches], store.scratch)
+        with progress.stage("Finding replacements"):
+            found = started.result()
         counted.prune(store, {*entries})
         if not has_text(store.manifest) and not found.summary["note"]:
             found.summary["note"] = "The store keeps no text, so only content words were searched."
         found.summary.update(counted=len(missing), reused=len(held) - len(missing))
         return _labelled(found, parts)
 
-    with ThreadPoolExecutor(1) as pool:
-        started = None if is_large(parts) else pool.submit(work, batches)
+    if is_large(parts):
+        workers.warm_up()  # here, so that only one thread does
+        started = in_background(lambda: workers.map("Finding replacements", work, [batches], store.scratch)[0])
         yield finish
+        return
+    started = in_background(partial(work, batches))
+    try:
+        yield finish
+    finally:
+        wait([started])  # Python can't end cleanly while a thread is inside Arrow
 
 
 def _search(ignored: Sequence[str], names: Collection[str], batches: _Cached) -> Found:

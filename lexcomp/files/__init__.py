@@ -136,11 +136,11 @@ def open_file(url: str) -> IO[bytes]:
     return io.BufferedReader(_RemoteReader(file), 1 << 20)
 
 
-def write(url: str, data: bytes | pa.Buffer, *, durable: bool = True, exclusive: bool = False) -> None:
+def write(url: str, *pieces: bytes | pa.Buffer, durable: bool = True, exclusive: bool = False) -> None:
     """Write a whole file or nothing. With `exclusive`, raise FileExistsError rather than replace one."""
     if exclusive and is_remote(url):
         require_exclusive(url.rpartition("/")[0])
-    _system(url).write(url, data, durable, exclusive)
+    _system(url).write(url, pieces, durable, exclusive)
 
 
 @cache
@@ -148,9 +148,9 @@ def require_exclusive(folder: str) -> None:
     """Refuse a place where racing runs would lose commits: some servers take a conditional write and ignore it."""
     system, url = _system(folder), f"{folder}/.probe-{uuid.uuid4().hex}"
     try:
-        system.write(url, b"1", False, True)
+        system.write(url, [b"1"], False, True)
         with contextlib.suppress(FileExistsError):
-            system.write(url, b"2", False, True)
+            system.write(url, [b"2"], False, True)
             raise OSError(f"{folder}: this object store ignores If-None-Match, so it can't hold a store. Upgrade it.")
     except OSError as error:
         raise (type(error)(error.errno, error.strerror, folder) if error.filename else error) from None

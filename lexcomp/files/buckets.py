@@ -120,10 +120,11 @@ def read(url: str, start: int, length: int | None) -> bytes:
         return bytes(bucket.get_range(key, start=start, length=length)) if length else b""
 
 
-def write(url: str, data: Any, durable: bool, exclusive: bool) -> None:
+def write(url: str, pieces: Iterable[Any], durable: bool, exclusive: bool) -> None:
+    data = b"".join(pieces)
     in_parts = len(data) > 1 << 30  # a killed upload's parts stay behind, where no listing shows them
     with _at(url) as (bucket, key):
-        bucket.put(key, bytes(data), mode="create" if exclusive else "overwrite", use_multipart=in_parts)
+        bucket.put(key, data, mode="create" if exclusive else "overwrite", use_multipart=in_parts)
 
 
 def delete(urls: Iterable[str]) -> None:

@@ -52,13 +52,13 @@ def read(path: str, start: int, length: int | None) -> bytes:
         return file.read(length)
 
 
-def write(path: str, data: Any, durable: bool, exclusive: bool) -> None:
+def write(path: str, pieces: Iterable[Any], durable: bool, exclusive: bool) -> None:
     folder, name = os.path.split(path)
     os.makedirs(folder, exist_ok=True)
     draft = os.path.join(folder, f".{name}.{uuid.uuid4().hex[:8]}")
     try:
         with open(draft, "wb") as file:
-            file.write(data)
+            file.writelines(pieces)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())

@@ -63,12 +63,12 @@ def read(url: str, start: int, length: int | None) -> bytes:
         return file.read_range(start, length) if length > 0 else b""
 
 
-def write(url: str, data: Any, durable: bool, exclusive: bool) -> None:
+def write(url: str, pieces: Iterable[Any], durable: bool, exclusive: bool) -> None:
     folder, _, name = url.rpartition("/")
     draft = f"{folder}/.{name}.{uuid.uuid4().hex[:8]}"
     try:
         with _at(draft) as (client, source), client.create(source) as file:
-            file.write(bytes(data))
+            file.write(b"".join(pieces))
         with _at(url) as (client, path):
             client.rename(source, path, overwrite=not exclusive)
     except OSError:

@@ -1,9 +1,11 @@
-"""Compiling a loop with Numba."""
+"""Compiling a loop with Numba, and two instructions that it lacks."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numba
+from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 instructions: Any = intrinsic  # callers leave out the first argument
@@ -15,3 +17,26 @@ def compiled(function: Callable[..., Any]) -> Any:
         return numba.njit(nogil=True, cache=True)(function)
     except RuntimeError:  # a read-only installation and no home, as on many clusters
         return numba.njit(nogil=True)(function)
+
+
+@instructions
+def load(typing: Any, address: Any) -> Any:
+    """The eight bytes at any address."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(builder.inttoptr(args[0], ir.IntType(64).as_pointer()), align=1)
+
+    return numba.uint64(address), generate
+
+
+@instructions
+def prefetch(typing: Any, address: Any) -> Any:
+    """Start to bring an address into the cache. It need not be a valid one."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        given = [builder.inttoptr(args[0], cgutils.voidptr_t), *map(cgutils.int32_t, (0, 3, 1))]  # to read, as data
+        kind = ir.FunctionType(ir.VoidType(), [one.type for one in given])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), given)
+        return context.get_dummy_value()
+
+    return numba.void(address), generate

@@ -14,7 +14,7 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any, cast
 
 from lexcomp.errors import InputError
-from lexcomp.machine import cores
+from lexcomp.machine import cores, in_background
 from lexcomp.spark.failures import first_line
 
 if TYPE_CHECKING:
@@ -42,20 +42,13 @@ def running() -> bool:
 
 
 def start_in_background(master: str | None) -> Future[Engine]:
-    """A daemon thread, so that an error elsewhere needn't wait for the JVM."""
     import pyspark.sql  # noqa: F401  # here, because two threads that import NumPy at once can deadlock
 
-    future: Future[Engine] = Future()
+    def alone() -> Engine:
+        with _STARTING:
+            return start(master)
 
-    def run() -> None:
-        try:
-            with _STARTING:
-                future.set_result(start(master))
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
+    return in_background(alone)
 
 
 def start(master: str | None = None) -> Engine:

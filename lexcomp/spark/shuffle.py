@@ -76,7 +76,7 @@ def _write(folder: str, tables: Sequence[tuple[int, pa.Buffer]]) -> list[Piece]:
         key, data = tables[index]
         pieces[index] = Piece(key, url, start, len(data))
         start += len(data)
-    files.write(url, b"".join(tables[index][1] for index in pieces), durable=False)
+    files.write(url, *(tables[index][1] for index in pieces), durable=False)
     return [pieces[index] for index in range(len(tables))]
 
 

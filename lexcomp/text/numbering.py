@@ -2,13 +2,10 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 import pyarrow as pa
-from llvmlite import ir
-from numba.core import cgutils
 
-from lexcomp.model.compiled import compiled, instructions
+from lexcomp.model.compiled import compiled, load, prefetch
 from lexcomp.text.lemmas import byte_strings
 
 _INLINE = 16  # bytes of a string that its slot holds, and that are read whatever its length
@@ -55,30 +52,11 @@ class Numbering:
         _number(self._data, marks, 1, np.empty(self.size, np.int32), 0, self._slots, self._edges, 0)
 
 
-@instructions
-def _load(typing: Any, address: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(builder.inttoptr(args[0], ir.IntType(64).as_pointer()), align=1)
-
-    return numba.uint64(address), generate
-
-
-@instructions
-def _prefetch(typing: Any, address: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        given = [builder.inttoptr(args[0], cgutils.voidptr_t), *map(cgutils.int32_t, (0, 3, 1))]  # to read, as data
-        kind = ir.FunctionType(ir.VoidType(), [one.type for one in given])
-        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), given)
-        return context.get_dummy_value()
-
-    return numba.void(address), generate
-
-
 @compiled
 def _eight(address: int, length: int) -> Any:
     """Up to eight bytes, as one number."""
     half = np.uint64(4 * min(max(8 - length, 0), 8))
-    return _load(address) & ~np.uint64(0) >> half >> half
+    return load(address) & ~np.uint64(0) >> half >> half
 
 
 @compiled
@@ -97,7 +75,7 @@ def _number(data: Any, marks: Any, step: int, ids: Any, done: int, slots: Any, e
             for at in range(_INLINE, length, 8):
                 mixed = (mixed ^ mixed >> _HALF ^ _eight(base + start + at, length - at)) * _MIXER
             keys[k, 2] = (mixed ^ mixed >> _HALF) * _MIXER >> _HALF & mask
-            _prefetch(np.int64(slots.ctypes.data) + np.int64(keys[k, 2]) * slots.strides[0] + 8)
+            prefetch(np.int64(slots.ctypes.data) + np.int64(keys[k, 2]) * slots.strides[0] + 8)
         for k in range(count):
             start, slot = marks[np.uint64(step * done)], keys[k, 2]
             length = marks[np.uint64(step * done + 1)] - start

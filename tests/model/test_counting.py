@@ -1,6 +1,5 @@
 """The fast counters, held to plain ones."""
 
-
 import numpy as np
 import pytest
 import scipy.sparse as sp

@@ -27,8 +27,9 @@ def phrases_of(document):
 
 def stream_of(documents):
     forms, bounds = np.array([f for one in documents for f in one], np.int32), np.cumsum([0, *map(len, documents)])
-    starting = [phrases_of(one).get(at, 5) - 6 for one in documents for at in range(len(one))]
-    return Stream(forms, bounds, WORD, CONTENT, OPENS, STOP), np.array(starting, np.int32)
+    starting = np.array([phrases_of(one).get(at, 5) - 6 for one in documents for at in range(len(one))], np.int32)
+    places = np.flatnonzero(starting >= 0).astype(np.int32)
+    return Stream(forms, bounds, WORD, CONTENT, OPENS, STOP), places, starting[places]
 
 
 def plainly(document):
@@ -52,24 +53,25 @@ def cells_of(table):
 
 @given(DOCUMENTS)
 def test_counts_equal_a_plain_counters(documents):
-    stream, starting = stream_of(documents)
-    found = cells_of(of_words(stream)) | cells_of(of_phrases(stream, starting, 3))
+    stream, *phrases = stream_of(documents)
+    found = cells_of(of_words(stream)) | cells_of(of_phrases(stream, *phrases, 3))
     assert found == sum(map(plainly, documents), Counter())
 
 
 @settings(deadline=None)
 @given(DOCUMENTS, st.integers(1, 3))
 def test_a_documents_uses_are_damped_past_twice_their_share_and_sampled_by_content(documents, stride):
-    (stream, starting), running, rate, marks = stream_of(documents), np.arange(9) < 5, np.full(9, 0.02), np.arange(9)
+    (stream, places, numbers), running, rate = stream_of(documents), np.arange(9) < 5, np.full(9, 0.02)
+    about = running * 1.0, rate, (marks := np.arange(9))
     sums, lengths, _, cells = loops.by_document(
-        stream.forms, stream.bounds, WORD.astype(np.uint16), starting, 6, running * 1.0, rate, marks, stride
+        stream.forms, stream.bounds, WORD.astype(np.uint16), places, 6 + numbers, about, stride
     )
     uses = np.array([np.bincount([*WORD[one], *phrases_of(one).values()], minlength=9) for one in documents])
     uses = uses.reshape(-1, 9)
     fair = 1 + 2 * (uses @ running)[:, None] * rate
     damped = np.minimum(uses, fair) + fair * np.log(np.maximum(uses / fair, 1))
     assert lengths.tolist() == (uses @ running).tolist()
-    assert sums == pytest.approx(np.array([uses.sum(axis=0), damped.sum(axis=0)]), rel=1e-5)
+    assert np.array(sums) == pytest.approx(np.array([uses.sum(axis=0), damped.sum(axis=0)]), rel=1e-5)
     sample = damped[uses @ marks % stride == 0]
     assert sp.csr_array(cells, shape=sample.shape).toarray() == pytest.approx(sample, rel=1e-5)
 

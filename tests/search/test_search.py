@@ -28,7 +28,7 @@ def stored(table, folder, layer=None):
 def searched(store, layer=None):
     opened = Store.open(store)
     parts = parts_for(opened, settings_for(opened.manifest, layer or {}), InProcess())
-    with searching(parts, (), InProcess()) as found:
+    with searching(parts, tuple, InProcess()) as found:
         return found()
 
 

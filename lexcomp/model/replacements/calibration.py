@@ -13,6 +13,7 @@ SHUFFLES = 10
 MARGIN = 1.25  # so few shuffles only come near the most that chance can do
 STRONG = 0.25  # the least score: beating chance shows that shares moved, not that one word stands for the other
 _FURTHER = 0.3  # the same after a word's best loser: a word that rose pairs with any neighbour that happened to fall
+_SHARES = 2  # of the terms, each a pass over the documents
 
 
 def chance(pairs: pd.DataFrame, uses: Uses) -> float:
@@ -23,19 +24,25 @@ def chance(pairs: pd.DataFrame, uses: Uses) -> float:
     pairs = pairs[pairs.fit >= STRONG**3]
     terms, inverse = np.unique(pairs[["new", "old"]].to_numpy().ravel(), return_inverse=True)
     pairs = pairs.assign(new=inverse[::2], old=inverse[1::2])
-    timeline, table, clumping = uses.timeline, uses.documents, uses.clumping[terms]
+    timeline, clumping = uses.timeline, uses.clumping[terms]
     random, in_order = np.random.default_rng(0), timeline.blocks[uses.dates[uses.order]].astype(np.uint8)
+    blocks = np.empty((len(in_order), SHUFFLES), np.uint8)
+    blocks[uses.order] = np.column_stack([in_order := random.permutation(in_order) for _ in range(SHUFFLES)])
 
-    def clearest(shuffled: np.ndarray) -> float:
-        blocks = np.empty_like(shuffled)
-        blocks[uses.order] = shuffled
-        order, shape = np.argsort(blocks, kind="stable"), (timeline.size, table.shape[1])
-        by_block = loops.grouped(table.indptr, table.indices, table.data, blocks, order, shape)
-        sizes = np.bincount(blocks, uses.lengths, timeline.size)
-        found = moved(pairs, timeline.movement(by_block.T[terms], sizes, clumping))
+    def by_block(some: np.ndarray) -> np.ndarray:
+        table = uses.documents[:, some].tocsc()
+        return loops.grouped(table.indptr, table.indices, table.data, blocks, timeline.size)
+
+    sums = np.empty((len(terms), SHUFFLES, timeline.size))
+    for share, found in enumerate(threaded(by_block, [terms[share::_SHARES] for share in range(_SHARES)])):
+        sums[share::_SHARES] = found
+
+    def clearest(shuffle: int) -> float:
+        sizes = np.bincount(blocks[:, shuffle], uses.lengths, timeline.size)
+        found = moved(pairs, timeline.movement(sums[:, shuffle], sizes, clumping))
         return float(np.max(found.z[found.promise >= STRONG**3].to_numpy(), initial=LEAST_Z))
 
-    return max(threaded(clearest, [in_order := random.permutation(in_order) for _ in range(SHUFFLES)]))
+    return max(threaded(clearest, range(SHUFFLES)))
 
 
 def with_strength(pairs: pd.DataFrame, chance: float) -> pd.DataFrame:

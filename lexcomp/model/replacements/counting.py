@@ -51,11 +51,10 @@ def of_words(stream: Stream) -> Followers:
     return _damped([beside, apart], stream.words, len(stream.bounds))
 
 
-def of_phrases(stream: Stream, starting: np.ndarray, phrases: int) -> Followers:
-    """`starting` gives for each token the number of the phrase that starts there, or -1. They follow the words."""
-    places = np.flatnonzero(starting >= 0)
-    own, document = stream.words + starting[places], np.searchsorted(stream.bounds, places, "right") - 1
-    marks = np.concatenate([[-1], np.flatnonzero(_marks(stream)), [len(starting)]])
+def of_phrases(stream: Stream, places: np.ndarray, numbers: np.ndarray, phrases: int) -> Followers:
+    """From the tokens at which a phrase starts, and its number. As terms, phrases follow the words."""
+    own, document = stream.words + numbers, np.searchsorted(stream.bounds, places, "right") - 1
+    marks = np.concatenate([[-1], np.flatnonzero(_marks(stream)), [len(stream.forms)]])
     last, events = np.searchsorted(marks, places + 1), []  # a phrase ends with a content word, which is a mark
     opens = marks[last - 1] == places
     opens &= stream.content[stream.forms[places]]

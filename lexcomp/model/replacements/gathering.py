@@ -51,9 +51,9 @@ def gather(batches: Batches, vocabulary: Vocabulary) -> tuple[Contexts, Uses]:
 
     def cells_of(number: int) -> Iterator[_Piece]:
         stream, word = batches.stream(number), vocabulary.words_of(number)
-        starting = vocabulary.starting(stream, word)
+        places, numbers = vocabulary.phrases_in(stream, word)
         sums, lengths, contents, cells = loops.by_document(
-            stream.forms, stream.bounds, word, starting, words, *about, stride
+            stream.forms, stream.bounds, word, places, words + numbers, about, stride
         )
         kept, (raw, damped) = contents % stride == 0, (sp.csr_array(row[None]) for row in sums)
         table = sp.csr_array(cells, shape=(kept.sum(), size))
@@ -63,7 +63,8 @@ def gather(batches: Batches, vocabulary: Vocabulary) -> tuple[Contexts, Uses]:
         index = np.concatenate([np.zeros(stream.words, np.int32), np.arange(words, size, dtype=np.int32)])
         index[stream.word] = word
         renamed = (2 * index[:, None] + np.arange(2, dtype=np.int32)).ravel()
-        for sizes, columns, counts in batches.followers(number), counting.of_phrases(stream, starting, size - words):
+        of_phrases = counting.of_phrases(stream, places, numbers, size - words)
+        for sizes, columns, counts in batches.followers(number), of_phrases:
             yield _Piece(index[: len(sizes)], sizes, renamed[columns], counts)
 
     def block_of(block: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

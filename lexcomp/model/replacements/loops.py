@@ -4,28 +4,33 @@ from typing import Any
 
 import numpy as np
 
-from lexcomp.model.compiled import compiled
+from lexcomp.model.compiled import compiled, prefetch
 
 _STRETCH = 32  # scores that are passed over together, with no branch between them
+_AHEAD = 16  # steps, by which a read from a large table is begun early
 
 
 @compiled
-def pairs(forms: Any, bounds: Any, first: Any, second: Any, counters: Any, least: int) -> Any:
+def pairs(forms: Any, bounds: Any, sides: Any, counters: Any, least: int) -> Any:
     """Where two forms stand together whose key has a counter of `least` or more, and those keys.
 
-    A key is the sum of the one's `first` and the other's `second`, and none if that is negative.
+    A key is the sum of the one's first number in `sides` and the other's second, and none if that is negative.
     """
-    found, end = np.empty((2, len(forms) + 1), np.int32), 0
+    found, end = np.empty((2, len(forms) + _AHEAD), np.int32), np.uint64(0)
     for document in range(len(bounds) - 1):
-        for at in range(bounds[document], bounds[document + 1] - 1):
-            key = first[np.uint32(forms[at])] + second[np.uint32(forms[at + 1])]
-            found[0, end], found[1, end] = at, key
-            end += key >= 0
-    stop, end = end, 0
-    for k in range(stop):
-        key = found[1, k]
-        found[0, end], found[1, end] = found[0, k], key
-        end += counters[np.uint32(key) % np.uint32(len(counters))] >= least
+        before = np.int32(-1 << 30)
+        for at in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
+            form = np.uint32(forms[at])
+            key, before = before + sides[form, 1], sides[form, 0]
+            found[0, end], found[1, end] = np.int64(at) - 1, key
+            end += np.uint64(key >= 0)
+    if least:
+        stop, end, size = end, np.uint64(0), np.uint32(len(counters))
+        for k in range(stop):
+            prefetch(np.int64(counters.ctypes.data) + 4 * np.int64(np.uint32(found[1, k + np.uint64(_AHEAD)]) % size))
+            key = found[1, k]
+            found[0, end], found[1, end] = found[0, k], key
+            end += np.uint64(counters[np.uint32(key) % size] >= least)
     return found[0, :end], found[1, :end]
 
 
@@ -47,42 +52,45 @@ def summed(order: Any, groups: Any, bounds: Any, columns: Any, counts: Any, size
 
 
 @compiled
-def by_document(
-    forms: Any, bounds: Any, word: Any, starting: Any, words: int, running: Any, rate: Any, marks: Any, stride: int
-) -> Any:
-    """A batch's raw and damped uses; each document's length and its sum of `marks`; and a CSR triple of damped uses.
+def by_document(forms: Any, bounds: Any, word: Any, places: Any, phrases: Any, about: Any, stride: int) -> Any:
+    """A batch's raw and damped uses; each document's length and its sum of marks; and a CSR triple of damped uses.
 
+    The terms `phrases` start at `places`. `about` has each term's share of running uses, its rate and its mark.
     The triple holds the documents whose sum is a multiple of `stride`.
     """
-    sums, held = np.zeros((2, len(rate))), len(bounds) - 1
+    (running, rate, marks), held, most = about, len(bounds) - 1, len(forms) + len(places) + 1
     lengths, contents, ends = np.zeros(held), np.zeros(held, np.int64), np.zeros(held + 1, np.int32)
-    columns, values = np.empty(2 * len(forms) + 1, np.uint16), np.empty(2 * len(forms), np.float32)
-    counts, kept = np.zeros(len(rate), np.int32), 0
+    columns, values, repeated = np.empty(most, np.uint16), np.empty(most, np.float32), np.empty(most, np.uint16)
+    state, lost = np.zeros((len(rate), 4), np.uint32), np.zeros(len(rate))  # last document, uses there, all uses, mark
+    state[:, 3], kept, phrase = marks, 0, 0
     for document in range(held):
-        start = end = np.int64(ends[kept])
-        for at in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
-            columns[end] = term = np.uint32(word[np.uint32(forms[at])])
-            end += counts[term] == 0
-            counts[term] += 1
-            if starting[at] >= 0:
-                columns[end] = term = np.uint32(words + starting[at])
-                end += counts[term] == 0
-                counts[term] += 1
-        length, content = 0.0, 0
-        for term in columns[start:end]:
-            length += counts[term] * running[term]
-            content += counts[term] * marks[term]
-        for cell in range(start, end):
-            uses, fair = counts[columns[cell]], 1 + 2 * length * rate[columns[cell]]
-            values[cell] = uses if uses <= fair else fair + fair * np.log(uses / fair)
-            sums[0, columns[cell]] += uses
-            sums[1, columns[cell]] += values[cell]
-            counts[columns[cell]] = 0
-        lengths[document], contents[document] = length, content
-        if content % stride == 0:
+        start, first, own = np.uint64(ends[kept]), phrase, np.uint32(document + 1)
+        while phrase < len(places) and places[phrase] < bounds[document + 1]:
+            phrase += 1
+        end, again, length, content, size = start, np.uint64(0), 0.0, 0, bounds[document + 1] - bounds[document]
+        for k in range(size + phrase - first):
+            at = np.uint64(bounds[document] + k)
+            term = np.uint32(word[np.uint32(forms[at])] if k < size else phrases[first + k - size])
+            uses = state[term, 1] * np.uint32(state[term, 0] == own) + np.uint32(1)
+            state[term, 0], state[term, 1], state[term, 2] = own, uses, state[term, 2] + 1
+            columns[end] = repeated[again] = term
+            end, again = end + np.uint64(uses == 1), again + np.uint64(uses == 2)
+            length, content = length + running[term], content + np.int64(state[term, 3])
+        lengths[document], contents[document], sampled = length, content, content % stride == 0
+        # A single use is never damped, and in posts most are single.
+        terms = columns[start:end] if sampled else repeated[:again]
+        for k in range(len(terms)):
+            damped, fair = float(state[terms[k], 1]), 1 + 2 * length * rate[terms[k]]
+            if damped > fair:
+                damped = np.float32(fair + fair * np.log(damped / fair))
+                lost[terms[k]] += state[terms[k], 1] - damped
+            values[start + np.uint64(k)] = damped
+        if sampled:
             kept += 1
             ends[kept] = end
-    return sums, lengths, contents, (values[: ends[kept]].copy(), columns[: ends[kept]].copy(), ends[: kept + 1])
+    raw = state[:, 2].astype(np.float64)
+    cells = values[: ends[kept]].copy(), columns[: ends[kept]].copy(), ends[: kept + 1]
+    return (raw, raw - lost), lengths, contents, cells
 
 
 @compiled
@@ -196,13 +204,16 @@ def shared(bounds: Any, contexts: Any, place: Any, firsts: Any, seconds: Any, fo
 
 
 @compiled
-def grouped(bounds: Any, columns: Any, values: Any, groups: Any, order: Any, shape: Any) -> Any:
-    """The rows of a CSR matrix, added up by their groups. `order` sorts the groups, so that one sum stays in cache."""
-    sums = np.zeros(shape)
-    for row in order:
-        own = sums[groups[row]]
-        for at in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
-            own[np.uint32(columns[at])] += values[at]
+def grouped(bounds: Any, rows: Any, values: Any, groups: Any, size: int) -> Any:
+    """The columns of a CSC matrix, added up by each of several groupings of its rows: (columns, groupings, size)."""
+    sums = np.zeros((len(bounds) - 1, groups.shape[1], size))
+    for column, own in enumerate(sums):
+        for at in range(np.uint64(bounds[column]), np.uint64(bounds[column + 1])):
+            later = rows[min(np.int64(at) + _AHEAD, len(rows) - 1)]
+            prefetch(np.int64(groups.ctypes.data) + later * groups.shape[1])
+            row, value = np.uint32(rows[at]), values[at]
+            for way in range(np.uint64(groups.shape[1])):
+                own[way, groups[row, way]] += value
     return sums
 
 

@@ -63,13 +63,12 @@ class Vocabulary:
         words = cls(terms, len(terms), floor, words_of)
         return replace(words, terms=pd.concat([terms, _phrases(words, batches)], ignore_index=True))
 
-    def starting(self, stream: Stream, word: np.ndarray) -> np.ndarray:
-        """For each token, the number of the phrase that starts there, or -1."""
+    def phrases_in(self, stream: Stream, word: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The tokens at which a phrase starts, and its number among the phrases."""
         keys, counters = self._phrase_keys
         places, likely = _pairs(stream, word, self.words, counters, 1)
-        starting = np.full(len(stream.forms), -1, np.int32)
-        starting[places] = pc.index_in(likely, keys).fill_null(-1)
-        return starting
+        found = pc.index_in(likely, keys)
+        return places[found.is_valid().to_numpy(False)], found.drop_null().to_numpy()
 
     @property
     def parts(self) -> np.ndarray:
@@ -88,7 +87,7 @@ def _pairs(stream: Stream, word: np.ndarray, words: int, counters: np.ndarray, l
     """The places and keys of the pairs of words that could be phrases, and whose counters have reached `least`."""
     first = np.where(stream.opens_phrase & (word != RARE), word * np.int32(words), -words)
     second = np.where(stream.content & (word != RARE), word, np.int32(-words * words))
-    return loops.pairs(stream.forms, stream.bounds, first, second, counters, least)
+    return loops.pairs(stream.forms, stream.bounds, np.column_stack([first, second]), counters, least)
 
 
 def _by_spelling(tables: list[pa.Table]) -> pa.Table:
