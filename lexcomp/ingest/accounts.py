@@ -14,8 +14,8 @@ class Accounts:
 
     def columns(self, accounts: pa.ChunkedArray) -> dict[str, pa.Array]:
         """`author` and `author_rank`."""
-        places = pa.array(self._names.of(accounts.combine_chunks().fill_null("")), mask=accounts.is_null().to_numpy())
-        new = self._names.strings(len(self._authors)).cast(pa.binary()).to_pylist()
+        places = pa.array(self._names.of(accounts.fill_null("")), mask=accounts.is_null().to_numpy())
+        new = self._names.strings[len(self._authors) :].cast(pa.binary()).to_pylist()
         self._authors = np.append(self._authors, self._pseudonyms.authors(new))
         if self._ranked:
             self._ranks = np.append(self._ranks, self._pseudonyms.ranks(new))

@@ -1,4 +1,4 @@
-"""Compiling a loop with Numba, and two instructions that it lacks."""
+"""Compiling a loop with Numba."""
 
 from collections.abc import Callable
 from typing import Any
@@ -17,16 +17,6 @@ def compiled(function: Callable[..., Any]) -> Any:
         return numba.njit(nogil=True, cache=True)(function)
     except RuntimeError:  # a read-only installation and no home, as on many clusters
         return numba.njit(nogil=True)(function)
-
-
-@instructions
-def load(typing: Any, address: Any) -> Any:
-    """The eight bytes at any address."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(builder.inttoptr(args[0], ir.IntType(64).as_pointer()), align=1)
-
-    return numba.uint64(address), generate
 
 
 @instructions

@@ -17,6 +17,7 @@ from lexcomp.report.steps import Steps
 from lexcomp.store.documents import having
 from lexcomp.store.manifest import Part
 from lexcomp.text.lemmas import index_in
+from lexcomp.text.numbering import Numbering
 from lexcomp.text.tokens import Kind
 
 LEAST_USES, LEAST_DOCUMENTS = 20, 5
@@ -95,7 +96,7 @@ def _tally(parts: Parts, steps: Steps, common: pa.Array | None) -> _Tally:
             wanted &= (kinds != Kind.CONTENT) | (index_in(table["lemma"].combine_chunks(), common) >= 0)
         return table.filter(wanted)
 
-    lemmas = forms = pa.array([], pa.string())
+    lemmas, forms = Numbering(), Numbering()
     by_step, by_form = (sp.csr_array((0, 0), dtype=np.int64) for _ in range(2))
     tallies = np.zeros((3, 0), np.int64)
     batches = np.cumsum([part.words for part in parts.all]) // _BATCH
@@ -103,8 +104,7 @@ def _tally(parts: Parts, steps: Steps, common: pa.Array | None) -> _Tally:
         batch = [*compress(parts.all, batches == number)]
         tables = list(threaded(read, batch))
         table = pa.concat_tables(tables)
-        lemmas, lemma = _numbered(lemmas, table["lemma"])
-        forms, form = _numbered(forms, table["key"])
+        lemma, form = lemmas.of(table["lemma"]), forms.of(table["key"])
         step = np.repeat(steps.of([part.unit for part in batch]), [len(one) for one in tables])
         uses, holding = (table[name].to_numpy().astype(np.int64) for name in ("count", "documents"))
         by_step = _added(by_step, sp.csr_array((uses, (lemma, step)), (len(lemmas), steps.size)))
@@ -113,15 +113,9 @@ def _tally(parts: Parts, steps: Steps, common: pa.Array | None) -> _Tally:
         np.add.at(documents, form, holding)
         np.add.at(anonymous, form, holding * table["authors"].is_null().to_numpy())
         np.maximum.at(in_one_part, form, table["authors"].fill_null(0).to_numpy().astype(np.int64))
-    return _Tally(lemmas, forms, by_step, by_form, documents, anonymous + in_one_part)
+    return _Tally(lemmas.strings, forms.strings, by_step, by_form, documents, anonymous + in_one_part)
 
 
 def _added(smaller: sp.csr_array, larger: sp.csr_array) -> sp.csr_array:
     smaller.resize(larger.shape)
     return smaller + larger
-
-
-def _numbered(known: pa.Array, strings: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
-    """The known strings with the new ones after them, and each string's place among them."""
-    encoded = pa.chunked_array([known, *strings.cast(pa.string()).chunks]).dictionary_encode().combine_chunks()
-    return encoded.dictionary, encoded.indices.to_numpy()[len(known) :]

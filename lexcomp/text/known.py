@@ -22,23 +22,30 @@ class Known:
         self._analyse, self._lock = analyse, threading.Lock()
         self._forget()
 
+    def _forget(self) -> None:
+        self._strings, self._types, self._lemmas = Numbering(), Numbering(), Numbering()
+        self._edges, self._values = np.zeros(1, np.int32), np.zeros(0, np.int32)  # each string's types
+        self._table, self._matches = self._rows(0), dict[str, np.ndarray]()
+
     def tokens(self, strings: Strings) -> tuple[Tokens, pa.Array]:
         """The tokens, and the same as lists. Their types are all that are known, with only some of the columns."""
         with self._lock:
-            if self._strings.size > _MOST_STRINGS:
+            if len(self._strings) > _MOST_STRINGS:
                 self._forget()
             try:
                 rows = self._strings.of(strings.distinct)
-                self._learn(self._strings.strings(len(self._edges) - 1))
+                self._learn(self._strings.strings[len(self._edges) - 1 :])
             except BaseException:
                 self._forget()  # a worker outlives a task that failed
                 raise
-            ids, bounds = strings.expanded(self._edges[rows], self._edges[rows + 1], self._values)
-            lemmas = pa.DictionaryArray.from_arrays(self._table["lemma"].chunk(0), self._lemmas.strings(), safe=False)
+            ids, bounds = strings.expanded(self._edges[rows], np.diff(self._edges)[rows], self._values)
+            lemmas = pa.DictionaryArray.from_arrays(self._table["lemma"].to_numpy(), self._lemmas.strings, safe=False)
             table = self._table.drop_columns("lemma").append_column("lemma", lemmas)
-            return Tokens(table, ids, bounds, self._matches), pack(self._types.strings(), ids, bounds)
+            return Tokens(table, ids, bounds, self._matches), pack(self._types.strings, ids, bounds)
 
     def _learn(self, strings: pa.Array) -> None:
+        if not len(strings):
+            return
         lines = pa.array(map(self._analyse, strings.to_pylist()), pa.string())
         edges, values = numbered(pc.split_pattern(lines, "\n"), self._types)
         self._edges = np.concatenate([self._edges, len(self._values) + edges[1:]])
@@ -46,11 +53,5 @@ class Known:
         self._table = pa.concat_tables([self._table, self._rows(len(self._table))]).combine_chunks()
 
     def _rows(self, first: int) -> pa.Table:
-        rows = type_rows(self._types.strings(first))
-        lemmas = self._lemmas.of(rows["lemma"].combine_chunks())
-        return rows.select(["key", "form", "kind"]).append_column("lemma", pa.array(lemmas))
-
-    def _forget(self) -> None:
-        self._strings, self._types, self._lemmas = Numbering(), Numbering(), Numbering()
-        self._edges, self._values = np.zeros(1, np.int64), np.zeros(0, np.int32)  # each string's types
-        self._table, self._matches = self._rows(0), dict[str, np.ndarray]()
+        rows = type_rows(self._types.strings[first:])
+        return rows.select(["key", "form", "kind"]).append_column("lemma", pa.array(self._lemmas.of(rows["lemma"])))

@@ -89,14 +89,10 @@ def only(ids: np.ndarray, bounds: np.ndarray, kept: np.ndarray) -> tuple[np.ndar
     return ids[np.repeat(kept, sizes)], np.concatenate([[0], np.cumsum(sizes[kept])])
 
 
-def list_bounds(lists: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    return np.concatenate([[0], np.cumsum(pc.list_value_length(lists).fill_null(0).to_numpy(), dtype=np.int64)])
-
-
 def unpack(lists: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, np.ndarray, np.ndarray]:
     """The distinct strings, ids and bounds of lists of strings, plain or dictionary-encoded. Null lists are empty."""
     values = pc.list_flatten(lists if isinstance(lists, pa.ChunkedArray) else pa.chunked_array([lists]))
-    bounds = list_bounds(lists)
+    bounds = np.concatenate([[0], np.cumsum(pc.list_value_length(lists).fill_null(0).to_numpy(), dtype=np.int64)])
     if not len(values):
         return pa.array([], pa.string()), np.zeros(0, np.int32), bounds
     chunks = [chunk for chunk in values.dictionary_encode().chunks if len(chunk)]

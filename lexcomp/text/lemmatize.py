@@ -36,7 +36,7 @@ class Lemmatizer:
             table = documents
             if len(tagsets) > 1:
                 table = table.filter(pc.field("tagset") == tagset if tagset else pc.field("tagset").is_null())
-            strings = Strings.of(table["tagged"]) if tagset else self._strings(table["text"])
+            strings = Strings(*unpack(table["tagged"])) if tagset else self._strings(table["text"])
             overlong = pc.greater(pc.binary_length(strings.distinct), cleaning.MAX_STRING_BYTES)
             if overlong.true_count:
                 dropped[OVERLONG] += int(overlong.to_numpy(False).take(strings.ids).sum())

@@ -3,11 +3,13 @@ import random
 from datetime import UTC, datetime, timedelta
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from lexcomp import files
 from lexcomp.ingest import changes
+from lexcomp.ingest.duplicates import id_ranges
 from lexcomp.ingest.job import ingest
 from lexcomp.jobs import analyse
 from lexcomp.store.commits import Store
@@ -213,3 +215,15 @@ def test_sixty_real_days_in_shuffled_batches(shared, tmp_path):
         ingest([tmp_path / "landing"], tmp_path / "fed", chosen)
     assert tables(tmp_path / "fed") == tables(tmp_path / "clean")
     assert_same_results(*(analyse(tmp_path / name, {}).folder for name in ("fed", "clean")))
+
+
+@pytest.mark.parametrize(
+    ("ids", "ranges"),
+    [
+        (["1005", "1001", "1009"], {"4": ["1001", "1009"]}),
+        (["1005", "9001", "10050"], {"4": ["1005", "9001"], "5": ["10050", "10050"]}),
+        (["t1_b", "t2_a", "t3_c", "t1_a"], {"t1_4": ["t1_a", "t1_b"], "t2_4": ["t2_a"] * 2, "t3_4": ["t3_c"] * 2}),
+    ],
+)
+def test_ids_have_a_range_for_each_length_and_kind(ids, ranges):
+    assert id_ranges(pa.table({"id": ids, "original_id": pa.nulls(len(ids), pa.string())})) == ranges

@@ -11,7 +11,7 @@ def cosines(values, vectors):
     return rows @ rows.T
 
 
-@pytest.mark.parametrize(("size", "rank", "seed"), [(30, 5, 0), (900, 20, 1), (1300, 100, 2), (260, 30, 3)])
+@pytest.mark.parametrize(("size", "rank", "seed"), [(30, 5, 0), (903, 20, 1), (1301, 100, 2), (260, 30, 3)])
 def test_it_matches_a_dense_solver_on_indefinite_matrices(size, rank, seed):
     half = sp.random_array((size, size), density=min(40 / size, 0.5), rng=seed, dtype=np.float32)
     matrix = (half + half.T).tocsr()

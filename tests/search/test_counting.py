@@ -81,3 +81,11 @@ def test_a_vocabulary_whose_keys_pass_32_bits():
     no = np.zeros(80_000, bool)
     counts = of_words(Stream(forms, np.array([0, 80_000, 160_000]), forms[:80_000], ~no, no, no))
     assert (counts.columns == 2 * np.arange(1, 80_000)).all() and (counts.counts == 2).all()
+
+
+@given(st.integers(0, 1000))
+def test_documents_are_added_up_by_several_groupings_at_once(seed):
+    table = sp.random_array((30, 7), density=0.3, rng=seed, dtype=np.float32, format="csc")
+    groups = np.random.default_rng(seed).integers(0, 4, (30, 3), np.uint8)
+    expected = np.einsum("dt,dwg->twg", table.toarray(), groups[:, :, None] == np.arange(4))
+    assert loops.grouped(table.indptr, table.indices, table.data, groups, 4) == pytest.approx(expected, rel=1e-5)

@@ -67,7 +67,13 @@ def by_document(forms: Any, bounds: Any, word: Any, places: Any, phrases: Any, a
         start, first, own = np.uint64(ends[kept]), phrase, np.uint32(document + 1)
         while phrase < len(places) and places[phrase] < bounds[document + 1]:
             phrase += 1
-        end, again, length, content, size = start, np.uint64(0), 0.0, 0, bounds[document + 1] - bounds[document]
+        end, again, length, content, size = (
+            start,
+            np.uint64(0),
+            0.0,
+            np.int64(0),
+            bounds[document + 1] - bounds[document],
+        )
         for k in range(size + phrase - first):
             at = np.uint64(bounds[document] + k)
             term = np.uint32(word[np.uint32(forms[at])] if k < size else phrases[first + k - size])
@@ -82,7 +88,7 @@ def by_document(forms: Any, bounds: Any, word: Any, places: Any, phrases: Any, a
         for k in range(len(terms)):
             damped, fair = float(state[terms[k], 1]), 1 + 2 * length * rate[terms[k]]
             if damped > fair:
-                damped = np.float32(fair + fair * np.log(damped / fair))
+                damped = float(np.float32(fair + fair * np.log(damped / fair)))  # so that sums are exact
                 lost[terms[k]] += state[terms[k], 1] - damped
             values[start + np.uint64(k)] = damped
         if sampled:
