@@ -97,7 +97,9 @@ def _search(ignored: Sequence[str], names: Collection[str], batches: _Cached) ->
     vocabulary = Vocabulary.of(batches, ignored)
     if (vocabulary.terms.searched > 0).sum() < 2:
         return nothing(f"It takes words with {vocabulary.floor} uses or more.")
-    return search(vocabulary, *gather(batches, vocabulary), names)
+    found = search(vocabulary, *gather(batches, vocabulary), names)
+    pa.default_memory_pool().release_unused()  # or this worker would hold it all through the onsets
+    return found
 
 
 def _labelled(found: Found, parts: Parts) -> Found:
