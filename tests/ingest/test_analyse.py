@@ -22,6 +22,7 @@ def test_planted_words_are_found(reference):
     assert len(planted & set(targets.word)) >= 0.9 * len(planted)
 
 
+@pytest.mark.slow
 def test_partitions_parts_and_batches_change_nothing(corpus, reference, tmp_path):
     table = pq.read_table(corpus)
     spark = {"spark": {"partitions": 7, "part_tokens": 20_000, "distribute": True}}
@@ -49,6 +50,7 @@ def test_other_settings_give_fresh_results_and_touch_no_data(store, reference, c
     assert_same_results(again.folder, reference / "results")
 
 
+@pytest.mark.slow
 def test_merging_equals_editing_the_text(corpus, store, tmp_path):
     targets = pd.read_parquet(store / "results/targets.parquet")
     merge = {targets.word[0]: targets.word[1], targets.nearest[2]: "newword"}

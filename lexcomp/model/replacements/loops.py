@@ -67,13 +67,8 @@ def by_document(forms: Any, bounds: Any, word: Any, places: Any, phrases: Any, a
         start, first, own = np.uint64(ends[kept]), phrase, np.uint32(document + 1)
         while phrase < len(places) and places[phrase] < bounds[document + 1]:
             phrase += 1
-        end, again, length, content, size = (
-            start,
-            np.uint64(0),
-            0.0,
-            np.int64(0),
-            bounds[document + 1] - bounds[document],
-        )
+        end, again, size = start, np.uint64(0), bounds[document + 1] - bounds[document]
+        length, content = 0.0, np.int64(0)
         for k in range(size + phrase - first):
             at = np.uint64(bounds[document] + k)
             term = np.uint32(word[np.uint32(forms[at])] if k < size else phrases[first + k - size])
