@@ -35,7 +35,7 @@ class Cluster:
         self.settings = settings
         self._given: sessions.Engine | None = session
         self._starting: Future[sessions.Engine] | None = None
-        self._surveyed, self._surveying = False, threading.Lock()  # two stages may run at once
+        self._surveyed, self._surveying = False, threading.RLock()  # two stages may run at once
 
     def warm_up(self) -> None:
         """Start the JVM in the background, while the driver does other work."""
@@ -71,9 +71,6 @@ class Cluster:
         with self._surveying:
             if not self._surveyed:
                 self.require_shared(scratch, ())
-        return self._map(name, function, items, scratch)
-
-    def _map(self, name: str, function: Callable[[T], R], items: Sequence[T], scratch: str) -> list[R]:
         engine, pickled, results = self.engine, pickle.dumps(function), list[R]()
         with progress.stage(name, len(items)) as update:
             for first in range(0, len(items), _WAVE):
@@ -107,16 +104,14 @@ class Cluster:
 
     def require_shared(self, scratch: str, sources: Iterable[str]) -> None:
         """Before any real work, refuse executors that have other code, or can't see the store or the sources."""
-        if not sessions.is_local(self.engine):
-            self._survey(scratch, sources)
         self._surveyed = True
-
-    def _survey(self, scratch: str, sources: Iterable[str]) -> None:
+        if sessions.is_local(self.engine):
+            return
         marker, folders = f"{scratch}/visible", {url.rpartition("/")[0]: url for url in sources}
         files.write(marker, b"", durable=False)
         try:
             every_slot = [[marker, *list(folders.values())[:20]]] * min(sessions.slots(self.engine), 100)
-            for versions, missing, error in self._map("Checking executors", executor.survey, every_slot, scratch):
+            for versions, missing, error in self.map("Checking executors", executor.survey, every_slot, scratch):
                 if versions != executor.versions():
                     raise InputError(f"The executors have {versions}, but the driver has {executor.versions()}.")
                 if error:
@@ -126,6 +121,9 @@ class Cluster:
                 if missing:
                     what = f"the folder {scratch}" if missing == marker else missing
                     raise InputError(f"The executors can't see {what}. Put it on a shared disk or on object storage.")
+        except BaseException:
+            self._surveyed = False  # so that a stage in another thread is refused too
+            raise
         finally:
             files.delete([marker])
 
