@@ -128,8 +128,8 @@ class Consolidating:
             if job.earlier and np.array_equal(status[:stored], was) and (status[stored:] == DISCARDED).all():
                 return job.unchanged()
             table = duplicates.settled(table, status)
-        elif not posts and (removed := self._rules.removed(table)).any():
-            table = table.filter(~removed)
+        elif not posts:
+            table = documents.filtered(table, ~self._rules.removed(table))
         if not len(table):
             return []
         table = documents.combine([table])

@@ -78,10 +78,6 @@ class Tokens:
         """Each type's kind."""
         return self.types["kind"].to_numpy()
 
-    def documents(self) -> np.ndarray:
-        """Each token's document."""
-        return np.repeat(np.arange(len(self.bounds) - 1, dtype=np.int32), np.diff(self.bounds))
-
     def counts(self) -> np.ndarray:
         """How often each type occurs."""
         return np.bincount(self.ids, minlength=len(self.types))

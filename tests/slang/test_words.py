@@ -58,7 +58,7 @@ def test_a_quotation_is_as_its_readers_saw_it(text, expected):
 def test_shouting_makes_no_abbreviation():
     read = tokens("The DPS in PvP", "WHY SO LOUD", "OK", "GG WP")
     found = words.occurrences(read)
-    abbreviation = found.case(read.documents()[found.token])[1]
+    abbreviation = found.case(read.bounds.searchsorted(found.token, "right") - 1)[1]
     assert found.words.take(found.word[abbreviation]).to_pylist() == ["dps", "pvp", "ok", "gg", "wp"]
 
 
