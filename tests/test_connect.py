@@ -15,6 +15,21 @@ from tests.stores import SPEC, assert_same_results, tables
 
 pytestmark = pytest.mark.slow
 
+CANCELLING = """
+import sys, time
+from concurrent.futures import wait
+from lexcomp.machine import in_background
+from lexcomp.settings.tree import Spark
+from lexcomp.spark.tasks import Cluster
+
+cluster = Cluster(Spark(master=sys.argv[1]))
+assert cluster.map("Starting", abs, [-1], sys.argv[2]) == [1]
+stage = in_background(lambda: cluster.map("Sleeping", time.sleep, [600], sys.argv[2]))
+while not wait([stage], 1).done:
+    cluster.cancel()
+assert stage.exception()
+"""
+
 
 def test_results_through_connect_equal_local_modes(cli, tmp_path):
     feed = pd.read_parquet(synthetic.write(replace(SPEC, documents=SPEC.documents // 2), tmp_path / "feed", "posts"))
@@ -31,6 +46,8 @@ def test_results_through_connect_equal_local_modes(cli, tmp_path):
         done = subprocess.run(command, env=without_java, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         assert servers.exposed(server) == []
+        cancelling = [sys.executable, "-c", CANCELLING, url, tmp_path]
+        assert subprocess.run(cancelling, env=without_java, timeout=120).returncode == 0
     assert all(f"{stage}..." in done.stderr for stage in ("Checking executors", "Matching ids", "Onsets"))
     assert tables(tmp_path / "remote") == tables(tmp_path / "local")
     assert_same_results(tmp_path / "remote" / "results", tmp_path / "local" / "results")

@@ -56,7 +56,7 @@ class Corpus:
         """With `workers`, tasks read a large corpus, and leave out the words too rare to play a part in the model."""
         units = np.array([*parts.by_unit], int)
         if not len(units):
-            empty = Frequencies(np.zeros(0, object), units, sp.csc_array((0, 0), dtype=int), np.zeros(0, int))
+            empty = Frequencies(np.zeros(0, object), units, sp.csr_array((0, 0), dtype=int), np.zeros(0, int))
             return cls(parts, empty, empty, 0, 0)
         if workers and is_large(parts):
             tallies = _in_tasks(parts, settings, workers)
@@ -65,10 +65,12 @@ class Corpus:
         words, totals = pa.concat_arrays([one.words for one in tallies]), sum(one.totals for one in tallies)
         order, held = pc.sort_indices(words).to_numpy(), np.flatnonzero(totals)
         is_name = np.concatenate([one.is_name for one in tallies])[order]
+        columns = ("counts", "authors") if parts.posts else ("counts",)
+        stacked = {name: sp.vstack([getattr(one, name) for one in tallies], format="csr") for name in columns}
 
         def frequencies(rows: np.ndarray) -> Frequencies:
-            def matrix(name: str) -> sp.csc_array:
-                found = sp.vstack([getattr(one, name) for one in tallies], format="csr")[rows].tocsc()
+            def matrix(name: str) -> sp.csr_array:
+                found = stacked[name][rows]
                 return found if len(held) == len(units) else found[:, held]
 
             named, authors = words.take(rows).to_numpy(zero_copy_only=False), matrix("authors") if parts.posts else None
@@ -79,8 +81,11 @@ class Corpus:
 
 
 def _counted(parts: Parts, unit: int) -> pa.Table:
-    table = pa.concat_tables(parts.frequency_tables(unit)).drop_columns("documents")
-    return table.append_column("unit", pa.array(np.full(len(table), unit, np.int32)))
+    """Only the columns that `_tally` needs. A part's counts fit in 32 bits."""
+    table, settings = pa.concat_tables(parts.frequency_tables(unit)), parts.settings
+    names = ["count", *["capitals", "mid_sentence"] * masks_names(settings), *["authors"] * settings.text.posts]
+    numbers = {name: table[name].cast(pa.int32()) for name in names} | {"unit": np.full(len(table), unit, np.int32)}
+    return pa.table({"word": table["word"]} | numbers)
 
 
 def _tally(settings: Settings, units: np.ndarray, least: float, table: pa.Table) -> _Tally:
@@ -89,8 +94,10 @@ def _tally(settings: Settings, units: np.ndarray, least: float, table: pa.Table)
     words, rows = encoded.dictionary, encoded.indices.to_numpy()
     columns = np.searchsorted(units, table["unit"].to_numpy()).astype(np.int32)
 
+    kind = np.int32 if pc.sum(table["count"], min_count=0).as_py() < 1 << 31 else np.int64
+
     def matrix(name: str) -> sp.csr_array:
-        return sp.csr_array((table[name].to_numpy(), (rows, columns)), shape=(len(words), len(units)))
+        return sp.csr_array((table[name].to_numpy(), (rows, columns)), (len(words), len(units)), kind)
 
     is_name = np.zeros(len(words), bool)
     if masks_names(settings):
@@ -131,7 +138,7 @@ def _by_word(table: pa.Table, shares: int) -> Iterator[tuple[int, pa.Table]]:
     keys = np.diff(edges)
     for at in (edges[:-1], (edges[:-1] + edges[1:]) // 2, edges[1:] - 1):
         keys = keys * 251 + letters.take(at)
-    return shuffle.divided(table, (keys * 40_503 >> 8) % shares)
+    return shuffle.divided(table, ((keys * 40_503 >> 8) % shares).astype(np.min_scalar_type(shares)))
 
 
 def _tally_pieces(settings: Settings, units: np.ndarray, least: float, pieces: list[shuffle.Piece]) -> _Tally:

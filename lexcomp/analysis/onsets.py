@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
+import xxhash
 from threadpoolctl import threadpool_limits
 
 from lexcomp import progress
@@ -25,6 +26,7 @@ from lexcomp.model.usage import Question, Usage
 from lexcomp.query.parts import Parts
 from lexcomp.settings import Settings
 from lexcomp.settings.fingerprint import fingerprint
+from lexcomp.spark.shuffle import hashes
 from lexcomp.spark.tasks import share_out
 from lexcomp.spark.workers import Workers
 from lexcomp.store import derived
@@ -65,6 +67,10 @@ class Study:
     @cached_property
     def words(self) -> pa.Array:
         return pa.array(self.frequencies.words, pa.string())
+
+    @cached_property
+    def _hashes(self) -> np.ndarray:
+        return hashes(self.words)
 
     def questions(self, targets: Iterable[Target]) -> list[Question]:
         """One for each onset, in order."""
@@ -161,7 +167,7 @@ class Study:
             astuple(self.parts.recipe),
             [self.parts.key(part) for part in self.parts.within(spans.both)],
             self.frequencies.totals[self.frequencies.columns(spans.both)].tolist(),
-            [" ".join(self.frequencies.words[rows]) for rows in (question.targets, present)],
+            [xxhash.xxh3_128_hexdigest(self._hashes[rows]) for rows in (question.targets, present)],
             settings.min_vocabulary,
             but=_AFTER_OR_BEFORE,
         )

@@ -84,13 +84,15 @@ def searching(parts: Parts, names: Callable[[], Iterable[str]], workers: Workers
     if is_large(parts):
         workers.warm_up()  # here, so that only one thread does
         started = in_background(lambda: workers.map("Finding replacements", work, [batches], store.scratch)[0])
-        yield finish
-        return
-    started = in_background(partial(work, batches))
+    else:
+        started = in_background(partial(work, batches))
     try:
         yield finish
     finally:
-        wait([started])  # Python can't end cleanly while a thread is inside Arrow
+        # After an error. A task would run on in the caller's session, and Python can't end with a thread inside Arrow.
+        while not started.done():
+            workers.cancel()
+            wait([started], 0.5)
 
 
 def _search(ignored: Sequence[str], names: Collection[str], batches: _Cached) -> Found:

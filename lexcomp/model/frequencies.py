@@ -48,9 +48,9 @@ class Frequencies:
 
     words: np.ndarray  # (words,) of str, in code point order
     units: np.ndarray  # (units,) rising
-    counts: sp.csc_array  # (words, units)
+    counts: sp.csr_array  # (words, units)
     totals: np.ndarray  # (units,) kept tokens, those of words left out by `select` included
-    authors: sp.csc_array | None = None  # (words, units) distinct authors, for posts
+    authors: sp.csr_array | None = None  # (words, units) distinct authors, for posts
 
     def find(self, word: str) -> int | None:
         row = int(np.searchsorted(self.words, word))
@@ -62,14 +62,16 @@ class Frequencies:
 
     def select(self, rows: np.ndarray) -> Frequencies:
         """Only these words (a mask, or rising ids), with the totals unchanged."""
+        if np.asarray(rows).dtype == bool and np.all(rows):
+            return self
         authors = None if self.authors is None else self.authors[rows]
         return replace(self, words=self.words[rows], counts=self.counts[rows], authors=authors)
 
     def within(self, span: range) -> Frequencies:
         """Only these units, with the same words."""
         own = self.columns(span)
-        authors = None if self.authors is None else self.authors[:, own]
-        return Frequencies(self.words, self.units[own], self.counts[:, own], self.totals[own], authors)
+        authors = None if self.authors is None else self._authors_by_unit[:, own].tocsr()
+        return Frequencies(self.words, self.units[own], self._by_unit[:, own].tocsr(), self.totals[own], authors)
 
     def columns(self, span: range) -> slice:
         return slice(*np.searchsorted(self.units, [span.start, span.stop]).tolist())
@@ -93,8 +95,8 @@ class Frequencies:
         return found.copy()
 
     def _count(self, span: range) -> np.ndarray:
-        cells = self._cells(span)
-        return np.bincount(self.counts.indices[cells], self.counts.data[cells], len(self.words)).astype(np.int64)
+        cells, table = self._cells(span), self._by_unit
+        return np.bincount(table.indices[cells], table.data[cells], len(self.words)).astype(np.int64)
 
     @lazy
     def _recent(self) -> deque[tuple[range, np.ndarray]]:
@@ -102,14 +104,15 @@ class Frequencies:
 
     def spread(self, span: range) -> np.ndarray:
         """The share of a span's units in which each word occurs."""
-        return np.bincount(self.counts.indices[self._cells(span)], minlength=len(self.words)) / len(self.held(span))
+        return np.bincount(self._by_unit.indices[self._cells(span)], minlength=len(self.words)) / len(self.held(span))
 
     def series(self, rows: np.ndarray | list[int], span: range | None = None) -> np.ndarray:
         """Counts of some words, (rows, units with text)."""
-        return self._by_word[rows].toarray()[:, self.columns(span) if span else slice(None)]
+        return self.counts[rows][:, self.columns(span) if span else slice(None)].toarray().astype(np.int64)
 
     def author_series(self, rows: np.ndarray | list[int], span: range) -> np.ndarray:
-        return self._authors_by_word[rows].toarray()[:, self.columns(span)]
+        assert self.authors is not None
+        return self.authors[rows].toarray()[:, self.columns(span)]
 
     def pmw(self, rows: np.ndarray | list[int], span: range | None = None) -> np.ndarray:
         return self.series(rows, span) / self.totals[self.columns(span) if span else slice(None)] * 1e6
@@ -125,16 +128,16 @@ class Frequencies:
 
     def _cells(self, span: range) -> slice:
         columns = self.columns(span)
-        return slice(self.counts.indptr[columns.start], self.counts.indptr[columns.stop])
+        return slice(self._by_unit.indptr[columns.start], self._by_unit.indptr[columns.stop])
 
     @lazy
-    def _by_word(self) -> sp.csr_array:
-        return self.counts.tocsr()
+    def _by_unit(self) -> sp.csc_array:
+        return self.counts.tocsc()
 
     @lazy
-    def _authors_by_word(self) -> sp.csr_array:
+    def _authors_by_unit(self) -> sp.csc_array:
         assert self.authors is not None
-        return self.authors.tocsr()
+        return self.authors.tocsc()
 
 
 def _is_near(earlier: range, later: range) -> bool:

@@ -128,17 +128,12 @@ class Onset:
     def _rivalry(self, neighbours: np.ndarray, similarity: np.ndarray, in_the_news: np.ndarray) -> dict[str, Any]:
         if len(near := neighbours[: RIVALS + AROUND]) < RIVALS + AROUND:
             return {}
-        counts = self._counts1[np.searchsorted(self.space.vocabulary, near)]
+        counts = self.frequencies.series(near, self.spans.t1)
         totals = self.frequencies.totals[self.frequencies.columns(self.spans.t1)]
         if not (found := rivalry(similarity, self.change.log[near], counts, totals, in_the_news)):
             return {}
         measures = {f"rival_{name}": value for name, value in found._asdict().items()}
         return measures | {"rivals": " ".join(self.frequencies.words[near[:RIVALS]])}
-
-    @lazy
-    def _counts1(self) -> np.ndarray:
-        """Of the space's words in each unit of `t1`."""
-        return self.frequencies.counts[:, self.frequencies.columns(self.spans.t1)].toarray()[self.space.vocabulary]
 
     def _measures(self, targets: np.ndarray, usage: Usage) -> list[dict[str, Any]]:
         change, spans = self.change, self.spans

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
-from itertools import product
+from itertools import compress, product
 from typing import NamedTuple
 
 import numpy as np
@@ -80,10 +80,10 @@ def examples(parts: Parts, requests: Sequence[Request]) -> dict[Request, list[Li
         by_unit[stored.unit].append(part)
     units, queries = list(by_unit.values()), [as_counted(request.word, parts.recipe) for request in asked]
     sizes = np.array([sum(part.words for part in unit) for unit in units])
-    rates = _counts(parts, units, queries, [request.beside for request in asked]) / np.maximum(sizes, 1)
     times, spans = np.array([unit[0].unit for unit in units]), np.array([(r.span.start, r.span.stop) for r in asked])
     inside = (spans[:, :1] <= times) & (times < spans[:, 1:])
-    rates *= inside
+    counts, inside = _survey(parts, units, asked, queries, inside, max(sizes.sum() // _MOST_WORDS, 1))
+    rates = counts * inside / np.maximum(sizes, 1)
     untried = rates > rates.sum(axis=1, keepdims=True) / np.maximum(inside.sum(axis=1, keepdims=True), 1) / 2
     found: list[list[_Ranked]] = [[] for _ in asked]
     left = _MOST_WORDS
@@ -102,6 +102,24 @@ def _best(found: list[_Ranked], uses: int) -> list[Line]:
     distinct = {one.line[2:]: one.line for one in sorted(found, reverse=True)}
     order = dict.fromkeys(one.line[2:] for one in sorted(found))
     return sorted((distinct[text] for text in list(order)[:uses]), key=lambda line: line.unit)
+
+
+def _survey(
+    parts: Parts, units: list[list[Part]], asked: list[Request], queries: list[Query], inside: np.ndarray, step: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """(requests, units): their counts, and where `inside` these were taken.
+
+    More than can be read would be of no use. So it counts one unit in `step`, and the rest only for the scarce.
+    """
+    counts, taken = np.zeros(inside.shape), np.zeros(len(units), bool)
+    wanted = inside.any(axis=0) & (np.arange(len(units)) % step == 0)
+    for _ in range(2):
+        if wanted.any():
+            counts[:, wanted] = _counts(parts, [*compress(units, wanted)], queries, [one.beside for one in asked])
+        taken |= wanted
+        scarce = ((counts > 0) & inside).sum(axis=1) < [request.uses for request in asked]
+        wanted = inside[scarce].any(axis=0) & ~taken
+    return counts, inside & taken
 
 
 def _counts(parts: Parts, units: list[list[Part]], queries: list[Query], besides: list[str]) -> np.ndarray:

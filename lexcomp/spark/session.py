@@ -251,17 +251,28 @@ def slots(engine: Engine) -> int:
 
 
 @contextlib.contextmanager
-def named(engine: Engine, name: str) -> Iterator[None]:
-    """Show a stage under its name in Spark's web UI and event log."""
-    if is_connect(engine):
+def named(engine: Engine, name: str, tag: str) -> Iterator[None]:
+    """Show this thread's jobs under a name in Spark's web UI and event log, and let `cancel` find them by a tag."""
+    with contextlib.ExitStack() as undo:
+        if is_connect(engine):
+            with_sql(engine).addTag(tag)
+            undo.callback(with_sql(engine).removeTag, tag)
+        else:
+            context = context_of(engine)
+            before = context.getLocalProperty("spark.job.description")
+            context.setJobDescription(name)
+            undo.callback(context.setJobDescription, before)  # type: ignore[arg-type]
+            context.addJobTag(tag)
+            undo.callback(context.removeJobTag, tag)
         yield
-        return
-    before = context_of(engine).getLocalProperty("spark.job.description")
-    context_of(engine).setJobDescription(name)
-    try:
-        yield
-    finally:
-        context_of(engine).setJobDescription(before)  # type: ignore[arg-type]
+
+
+def cancel(engine: Engine, tag: str) -> None:
+    with contextlib.suppress(Exception):  # if Spark has stopped, so have its jobs
+        if is_connect(engine):
+            with_sql(engine).interruptTag(tag)
+        else:
+            context_of(engine).cancelJobsWithTag(tag)
 
 
 @contextlib.contextmanager

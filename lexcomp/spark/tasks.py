@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import pickle
 import threading
+import uuid
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from functools import partial
@@ -35,6 +36,7 @@ class Cluster:
         self.settings = settings
         self._given: sessions.Engine | None = session
         self._starting: Future[sessions.Engine] | None = None
+        self._tag = f"lexcomp-{uuid.uuid4().hex}"
         self._surveyed, self._surveying = False, threading.RLock()  # two stages may run at once
 
     def warm_up(self) -> None:
@@ -79,11 +81,16 @@ class Cluster:
                 work = list(threaded(partial(parcels.pack, scratch=scratch, most=most), wave))
                 task = partial(executor.run, pickled, scratch, most, sessions.tries(engine))
                 advance = partial(lambda first, done: update(first + done), first)
-                with failures.explained(name), sessions.named(engine, name), sessions.watch(engine, advance):
+                with failures.explained(name), sessions.named(engine, name, self._tag), sessions.watch(engine, advance):
                     answers = [_unless_error(name, result) for result in _each(engine, task, work)]
                 results += threaded(parcels.unpack, answers)
                 files.delete(parcel.memory for parcel in work + answers if isinstance(parcel.memory, str))
         return results
+
+    def cancel(self) -> None:
+        """End the stages that other threads are running. The session's other jobs go on."""
+        if self._given is not None:
+            sessions.cancel(self._given, self._tag)
 
     def repeated(
         self, name: str, function: Callable[[T], Iterable[pa.Table]], items: Sequence[T]
@@ -93,7 +100,7 @@ class Cluster:
 
         session = sessions.with_sql(self.engine)
         task = partial(executor.emit, pickle.dumps(function), [*map(pickle.dumps, items)], sessions.tries(session))
-        with progress.stage(name), failures.explained(name), sessions.named(session, name):
+        with progress.stage(name), failures.explained(name), sessions.named(session, name, self._tag):
             rows = session.range(len(items), numPartitions=len(items)).mapInArrow(task, executor.KEYS)
             values = rows.groupBy("key", "error").agg(functions.collect_set("value").alias("values"))
             found = list(values.where(functions.size("values") > 1).toLocalIterator())

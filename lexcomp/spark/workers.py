@@ -16,6 +16,8 @@ class Workers(Protocol):
 
     def map(self, name: str, function: Callable[[T], R], items: Sequence[T], scratch: str) -> list[R]: ...
 
+    def cancel(self) -> None: ...
+
 
 class InProcess:
     def warm_up(self) -> None:
@@ -26,3 +28,6 @@ class InProcess:
 
     def map(self, name: str, function: Callable[[T], R], items: Sequence[T], scratch: str) -> list[R]:
         return list(threaded(function, items))
+
+    def cancel(self) -> None:
+        """A thread can only be waited for."""

@@ -42,8 +42,12 @@ class Lemmatizer:
                 dropped[OVERLONG] += int(overlong.to_numpy(False).take(strings.ids).sum())
                 strings = strings.replaced(_alone(pc.if_else(overlong, "…\t\t" if tagset else "", strings.distinct)))
             keys = table["text_key"] if "text_key" in table.column_names else pa.nulls(len(table), pa.int64())
-            if self._text.posts:
-                keys = posts.text_keys(strings.distinct if tagset else posts.cleaned(strings.distinct), *strings[1:])
+            if self._text.posts and tagset:
+                keys = posts.text_keys(*strings)
+            elif self._text.posts:
+                alike = strings._replace(distinct=posts.anonymous(strings.distinct))
+                keys = posts.text_keys(posts.cleaned(alike.distinct), *strings[1:])
+                strings = strings if self._text.tokenized or self._text.pipeline else alike
             if self._text.tokenized and not tagset:
                 lemmas = _as_given(*strings)
                 lists, words = no_tokens(len(table)), np.diff(lemmas.bounds)
@@ -66,8 +70,6 @@ class Lemmatizer:
         if self._text.pipeline:
             tagged = tag(self._text.pipeline, *strings, self._text.posts)
             return self._by("in context", self._lexicon.in_context).tokens(Strings(*unpack(tagged)))
-        if self._text.posts:
-            strings = strings._replace(distinct=posts.anonymous(strings.distinct))
         return self._by("raw", self._lexicon.raw).tokens(strings)
 
     def _by(self, name: str, analyse: Callable[[str], str]) -> Known:

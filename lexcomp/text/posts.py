@@ -19,8 +19,7 @@ def anonymous(strings: pa.Array) -> pa.Array:
 
 
 def cleaned(strings: pa.Array) -> pa.Array:
-    """Each string unescaped, and without links and @names."""
-    strings = anonymous(strings)
+    """Each string of `anonymous` unescaped, and without links and @names."""
     strings = pc.if_else(pc.is_in(strings, pa.array([ANY_LINK, ANY_MENTION])), "", strings)
     suspect = pc.match_substring_regex(strings, r"(?i)[&@＠/]|www\.")
     replacements = pa.array(map(clean_post, strings.filter(suspect).to_pylist()), pa.string())

@@ -3,6 +3,8 @@ import shlex
 import shutil
 import subprocess
 import sys
+import time
+from functools import partial
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -131,3 +133,25 @@ def test_a_large_corpus_is_added_up_and_solved_in_tasks_with_the_same_results(st
     )
     assert_same_results(results.folder, reference / "results")
     assert all(results.run[key] == expected[key] for key in ("funnel", "store", "onsets"))
+
+
+def _endless_search(marker, *_):
+    marker.touch()
+    time.sleep(600)
+
+
+def test_a_failed_analysis_leaves_no_task_running(store, spark, tmp_path, monkeypatch):
+    def fail(*_):
+        while not (tmp_path / "begun").exists():
+            time.sleep(0.05)
+        raise ZeroDivisionError
+
+    monkeypatch.setattr("lexcomp.analysis.corpus.LARGE", 0)
+    monkeypatch.setattr("lexcomp.analysis.replacements._search", partial(_endless_search, tmp_path / "begun"))
+    monkeypatch.setattr("lexcomp.analysis.corpus.Corpus.read", fail)
+    with pytest.raises(ZeroDivisionError):
+        analyse(store, {}, session=spark)
+    deadline = time.monotonic() + 30
+    while spark.sparkContext.statusTracker().getActiveJobsIds():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)

@@ -16,9 +16,9 @@ SETTINGS = Targets(span=5, min_count=100)
 def frequencies(units=None, total=100_000, authors=None, **series):
     counts = np.array([series[word] for word in sorted(series)])
     units = np.arange(counts.shape[1]) if units is None else np.array(units)
-    authors = authors and sp.csc_array(np.array([authors[word] for word in sorted(series)]))
+    authors = authors and sp.csr_array(np.array([authors[word] for word in sorted(series)]))
     return Frequencies(
-        np.array(sorted(series), object), units, sp.csc_array(counts), np.full(len(units), total), authors
+        np.array(sorted(series), object), units, sp.csr_array(counts), np.full(len(units), total), authors
     )
 
 
