@@ -66,7 +66,7 @@ def svd() -> None:
     table = pq.read_table(corpora.shared("data/ungdc_tokens.parquet"), filters=[("year", "in", range(1978, 1988))])
     lemmas = _lemmas(table["text"])
     size = len(lemmas.words)
-    counts = sparse.symmetric(pair_table(lemmas), np.arange(size), size)
+    counts = sparse.triangle(pair_table(lemmas), np.arange(size), size)
     matrix = Span([counts], np.bincount(lemmas.ids), 20).matrix()
     exact, found = matrix.astype(float), {}
     exact.sort_indices()

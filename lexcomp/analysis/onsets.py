@@ -178,7 +178,7 @@ def _solve_share(columns: list[str], share: tuple[Study, list[tuple[str | None, 
 
 
 class UnitMatrices:
-    """Each unit's co-occurrence among the needed words, read once and dropped when the spans have slid past."""
+    """Each unit's co-occurrence among the needed words, as an upper triangle, held until the spans have slid past."""
 
     def __init__(self, study: Study, needed: np.ndarray, most: int) -> None:
         self._study, self._most = study, most
@@ -215,6 +215,6 @@ class UnitMatrices:
         everything = np.arange(len(study.words))
         for part in study.parts.by_unit[unit]:
             words, pairs = study.parts.pairs(part, study.settings.space.window)
-            matrix = sparse.symmetric(pairs, self._ids[index_in(words, self._words)], len(everything))
+            matrix = sparse.triangle(pairs, self._ids[index_in(words, self._words)], len(everything))
             total = matrix if total is None else sparse.add([total, matrix], everything, everything)
         return total

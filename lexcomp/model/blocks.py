@@ -30,7 +30,7 @@ def empty_blocks(count: int, size: int) -> np.ndarray:
 
 
 class Symmetric:
-    """A symmetric float32 matrix, laid out to be multiplied many times. Only its lower triangle is read."""
+    """A symmetric float32 matrix, laid out to be multiplied many times. Only its upper triangle is read."""
 
     def __init__(self, matrix: sp.csr_array) -> None:
         self.size = matrix.shape[0]
@@ -58,13 +58,13 @@ def eigh(lower: Any) -> Any:
 
 @compiled
 def _runs(indptr: Any, indices: Any, data: Any, kind: Any) -> Any:
-    """The lower triangle, strip by strip, as runs that are filled up with zeros."""
+    """The upper triangle, strip by strip, as runs that are filled up with zeros."""
     size = len(indptr) - 1
-    places = np.zeros((size, size // _STRIP + 2), np.int64)  # the last column takes the upper triangle
+    places = np.zeros((size, size // _STRIP + 2), np.int64)  # the last column takes the lower triangle
     last = size // _STRIP + 1
     for row in range(size):
         for k in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
-            places[row, np.uint32(indices[k] // _STRIP if indices[k] <= row else last)] += 1
+            places[row, np.uint32(indices[k] // _STRIP if indices[k] >= row else last)] += 1
     total = 0
     for strip in range(last):
         for row in range(size):
@@ -76,10 +76,10 @@ def _runs(indptr: Any, indices: Any, data: Any, kind: Any) -> Any:
     for row in range(size):
         places[row, last] = total
         for k in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
-            lower = indices[k] <= row
-            own = np.uint32(indices[k] // _STRIP if lower else last)
+            upper = indices[k] >= row
+            own = np.uint32(indices[k] // _STRIP if upper else last)
             at = np.uint64(places[row, own])
-            places[row, own] += lower
+            places[row, own] += upper
             rows[at // np.uint64(_RUN)], columns[at] = row, indices[k]
             values[at] = data[k] * np.float32(0.5) if indices[k] == row else data[k]
     return rows[:-1], columns, values

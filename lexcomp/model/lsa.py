@@ -13,7 +13,7 @@ from lexcomp.model.svd import truncated_svd
 
 
 class Span:
-    """Co-occurrence in a stretch of units, from each unit's matrix and each word's count."""
+    """Co-occurrence in a stretch of units, from the upper triangle of each unit's matrix and each word's count."""
 
     def __init__(self, matrices: Sequence[sp.csr_array], count: np.ndarray, min_vocabulary: int) -> None:
         self.matrices, self.count = matrices, count
@@ -26,12 +26,17 @@ class Span:
         return sparse.total(self.matrices, self.inside)
 
     def counts(self, words: np.ndarray) -> sp.csr_array:
-        return sparse.add(self.matrices, words, self.vocabulary)
+        return sparse.whole_rows(self.matrices, words, self.vocabulary)
 
-    def matrix(self, lower: bool = False) -> sp.csr_array:
-        """PPMI, (vocabulary, vocabulary), or its `lower` triangle. No word is its own context."""
-        counts = sparse.add(self.matrices, self.vocabulary, self.vocabulary, lower)
-        shares, self.mass = self.shares[self.vocabulary], (1 + lower) * float(counts.data.sum(dtype=float))
+    def matrix(self) -> sp.csr_array:
+        """PPMI, (vocabulary, vocabulary). No word is its own context."""
+        upper = self.triangle()
+        return upper + upper.T
+
+    def triangle(self) -> sp.csr_array:
+        """The upper half of `matrix`."""
+        counts = sparse.add(self.matrices, self.vocabulary, self.vocabulary)
+        shares, self.mass = self.shares[self.vocabulary], 2 * float(counts.data.sum(dtype=float))
         # As `ppmi` does, but in one pass, since this matrix is a thousand times the size of the others.
         ratios = sparse.keep_above_chance(counts, self.mass * shares, shares)
         np.log2(ratios.data, out=ratios.data)
@@ -40,7 +45,7 @@ class Span:
     def rows(self, words: np.ndarray, columns: np.ndarray) -> sp.csr_array:
         """PPMI of any words, aligned to `columns`, with zeros for those outside this span's vocabulary."""
         present = np.flatnonzero(self.inside[columns])
-        counts = sparse.add(self.matrices, words, columns[present])
+        counts = sparse.whole_rows(self.matrices, words, columns[present])
         found = ppmi(counts, self.mass or 1, self.shares[words], self.shares[columns[present]])
         return sp.csr_array((found.data, present[found.indices], found.indptr), shape=(len(words), len(columns)))
 
@@ -53,7 +58,7 @@ class Space:
 
     @classmethod
     def of(cls, span: Span, dimensions: int) -> "Space":
-        values, basis = truncated_svd(span.matrix(lower=True), dimensions)
+        values, basis = truncated_svd(span.triangle(), dimensions)
         return cls(span.vocabulary, basis, _unit_length(basis * values, abs(values).max(initial=0)))
 
     def leading(self, dimensions: int) -> "Space":

@@ -16,7 +16,7 @@ _SQUARABLE = 50  # the largest eigenvalue over the smallest kept; beyond it, the
 def truncated_svd(matrix: sp.csr_array, rank: int) -> tuple[np.ndarray, np.ndarray]:
     """Signed values (k,) by falling magnitude and vectors (n, k), float32. k < rank if the matrix has no more.
 
-    Only the lower triangle is read.
+    Only the upper triangle is read.
     """
     size = matrix.shape[0]
     if size <= max(8 * rank, 200):
@@ -31,7 +31,7 @@ def truncated_svd(matrix: sp.csr_array, rank: int) -> tuple[np.ndarray, np.ndarr
 
 
 def _dense(matrix: sp.csr_array) -> tuple[np.ndarray, np.ndarray]:
-    return np.linalg.eigh(matrix.toarray().astype(float))
+    return np.linalg.eigh(matrix.toarray().astype(float), "U")
 
 
 def _iterated(matrix: sp.csr_array, rank: int) -> tuple[np.ndarray, np.ndarray]:

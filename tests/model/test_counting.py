@@ -46,9 +46,9 @@ def test_pairs(texts, window):
 @given(documents, documents, st.sets(st.integers(0, SIZE - 1), min_size=1), st.sets(st.integers(0, SIZE - 1)))
 def test_units_add_up_to_a_span(one, other, rows, columns):
     rows, columns = np.array(sorted(rows)), np.array(sorted(columns), int)
-    matrices = [sparse.symmetric(pairs(texts, 2), np.arange(SIZE), SIZE) for texts in (one, other)]
+    matrices = [sparse.triangle(pairs(texts, 2), np.arange(SIZE), SIZE) for texts in (one, other)]
     expected = plain(one + other, 2)
-    assert sparse.add(matrices, rows, columns).toarray() == pytest.approx(expected[rows][:, columns])
+    assert sparse.whole_rows(matrices, rows, columns).toarray() == pytest.approx(expected[rows][:, columns])
     assert sparse.total(matrices, np.isin(range(SIZE), rows)) == pytest.approx(expected[rows][:, rows].sum())
 
 
