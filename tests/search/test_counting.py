@@ -88,4 +88,5 @@ def test_documents_are_added_up_by_several_groupings_at_once(seed):
     table = sp.random_array((30, 7), density=0.3, rng=seed, dtype=np.float32, format="csc")
     groups = np.random.default_rng(seed).integers(0, 4, (30, 3), np.uint8)
     expected = np.einsum("dt,dwg->twg", table.toarray(), groups[:, :, None] == np.arange(4))
-    assert loops.grouped(table.indptr, table.indices, table.data, groups, 4) == pytest.approx(expected, rel=1e-5)
+    found = [loops.grouped(table[:, [term]].indices, table[:, [term]].data, groups, 4) for term in range(7)]
+    assert np.array(found) == pytest.approx(expected, rel=1e-5)

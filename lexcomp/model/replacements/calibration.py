@@ -13,7 +13,7 @@ SHUFFLES = 10
 MARGIN = 1.25  # so few shuffles only come near the most that chance can do
 STRONG = 0.25  # the least score: beating chance shows that shares moved, not that one word stands for the other
 _FURTHER = 0.3  # the same after a word's best loser: a word that rose pairs with any neighbour that happened to fall
-_SHARES = 2  # of the terms, each a pass over the documents
+_CHUNK = 500  # terms
 
 
 def chance(pairs: pd.DataFrame, uses: Uses) -> float:
@@ -30,12 +30,10 @@ def chance(pairs: pd.DataFrame, uses: Uses) -> float:
     blocks[uses.order] = np.column_stack([in_order := random.permutation(in_order) for _ in range(SHUFFLES)])
 
     def by_block(some: np.ndarray) -> np.ndarray:
-        table = uses.documents[:, some].tocsc()
-        return loops.grouped(table.indptr, table.indices, table.data, blocks, timeline.size)
+        found = [loops.grouped(*uses.holders(term), blocks, timeline.size) for term in some.tolist()]
+        return np.reshape(found, (len(some), SHUFFLES, timeline.size))
 
-    sums = np.empty((len(terms), SHUFFLES, timeline.size))
-    for share, found in enumerate(threaded(by_block, [terms[share::_SHARES] for share in range(_SHARES)])):
-        sums[share::_SHARES] = found
+    sums = np.concatenate([*threaded(by_block, np.array_split(terms, len(terms) // _CHUNK + 1))])
 
     def clearest(shuffle: int) -> float:
         sizes = np.bincount(blocks[:, shuffle], uses.lengths, timeline.size)

@@ -36,7 +36,7 @@ class _Used(NamedTuple):
     raw: sp.csr_array
     damped: sp.csr_array
     words: float
-    documents: sp.csr_array
+    documents: tuple[np.ndarray, np.ndarray, np.ndarray]  # a CSR triple of the sampled ones
     lengths: np.ndarray
     authors: np.ndarray
     contents: np.ndarray  # a hash of each document's terms
@@ -56,9 +56,8 @@ def gather(batches: Batches, vocabulary: Vocabulary) -> tuple[Contexts, Uses]:
             stream.forms, stream.bounds, word, places, words + numbers, about, stride
         )
         kept, (raw, damped) = contents % stride == 0, (sp.csr_array(row[None]) for row in sums)
-        table = sp.csr_array(cells, shape=(kept.sum(), size))
         used[number] = _Used(
-            raw, damped, lengths.sum(), table, lengths[kept], batches.authors(number)[kept], contents[kept]
+            raw, damped, lengths.sum(), cells, lengths[kept], batches.authors(number)[kept], contents[kept]
         )
         index = np.concatenate([np.zeros(stream.words, np.int32), np.arange(words, size, dtype=np.int32)])
         index[stream.word] = word
@@ -87,8 +86,18 @@ def _uses(batches: Sequence[_Used], dates: np.ndarray, timeline: Timeline) -> Us
     sizes, (lengths, authors, contents) = np.bincount(dates, words), map(np.concatenate, columns)
     by_unit, when = indicator(dates, len(sizes)).astype(float), np.repeat(dates, [len(b.lengths) for b in batches])
     all_raw, all_damped = ((by_unit @ sp.vstack(rows)).T.tocsr() for rows in (raw, damped))
-    order = np.lexsort((contents, when))
-    return Uses(timeline, all_raw, all_damped, sizes, sp.vstack(documents, "csr"), lengths, when, authors, order)
+    table, order = _by_term(documents, all_raw.shape[0]), np.lexsort((contents, when))
+    return Uses(timeline, all_raw, all_damped, sizes, table, lengths, when, authors, order, np.arange(table.shape[0]))
+
+
+def _by_term(triples: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]], size: int) -> sp.csr_array:
+    """(terms, documents). SciPy would copy the cells twice more to stack them and turn them over."""
+    bounds = np.append(0, np.cumsum(sum(np.bincount(terms, minlength=size) for _, terms, _ in triples)))
+    documents, uses, at, first = np.empty(bounds[-1], np.int32), np.empty(bounds[-1], np.float32), bounds.copy(), 0
+    for values, terms, ends in triples:
+        loops.by_term(ends, terms, values, first, at, documents, uses)
+        first += len(ends) - 1
+    return sp.csr_array((uses, documents, bounds.astype(np.int32)), shape=(size, first))
 
 
 def _within(pieces: Iterator[_Piece], most: int, uses: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

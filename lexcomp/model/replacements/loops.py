@@ -90,7 +90,7 @@ def by_document(forms: Any, bounds: Any, word: Any, places: Any, phrases: Any, a
             kept += 1
             ends[kept] = end
     raw = state[:, 2].astype(np.float64)
-    cells = values[: ends[kept]].copy(), columns[: ends[kept]].copy(), ends[: kept + 1]
+    cells = values[: ends[kept]].copy(), columns[: ends[kept]].copy(), ends[: kept + 1].copy()
     return (raw, raw - lost), lengths, contents, cells
 
 
@@ -205,32 +205,35 @@ def shared(bounds: Any, contexts: Any, place: Any, firsts: Any, seconds: Any, fo
 
 
 @compiled
-def grouped(bounds: Any, rows: Any, values: Any, groups: Any, size: int) -> Any:
-    """The columns of a CSC matrix, added up by each of several groupings of its rows: (columns, groupings, size)."""
-    sums = np.zeros((len(bounds) - 1, groups.shape[1], size))
-    for column, own in enumerate(sums):
-        for at in range(np.uint64(bounds[column]), np.uint64(bounds[column + 1])):
-            later = rows[min(np.int64(at) + _AHEAD, len(rows) - 1)]
-            prefetch(np.int64(groups.ctypes.data) + later * groups.shape[1])
-            row, value = np.uint32(rows[at]), values[at]
-            for way in range(np.uint64(groups.shape[1])):
-                own[way, groups[row, way]] += value
+def by_term(ends: Any, terms: Any, values: Any, first: int, at: Any, documents: Any, uses: Any) -> None:
+    """File a CSR triple of documents, numbered from `first`, under their terms. `at` has each term's next place."""
+    for document in range(len(ends) - 1):
+        for cell in range(np.uint64(ends[document]), np.uint64(ends[document + 1])):
+            place = np.uint64(at[terms[cell]])
+            documents[place], uses[place], at[terms[cell]] = first + document, values[cell], place + np.uint64(1)
+
+
+@compiled
+def grouped(rows: Any, values: Any, groups: Any, size: int) -> Any:
+    """The values of some rows, added up by each of several groupings of the rows: (groupings, size)."""
+    sums = np.zeros((groups.shape[1], size))
+    for at in range(len(rows)):
+        prefetch(np.int64(groups.ctypes.data) + rows[min(at + _AHEAD, len(rows) - 1)] * groups.shape[1])
+        row, value = np.uint32(rows[at]), values[at]
+        for way in range(np.uint64(groups.shape[1])):
+            sums[way, groups[row, way]] += value
     return sums
 
 
 @compiled
-def moments(bounds: Any, columns: Any, values: Any, weights: Any, width: int) -> Any:
-    """For each column of a CSR matrix: its sum, the sum of its squares, and its sum with a weight for each row.
-
-    A cell may be given in several parts.
-    """
-    sums, cells = np.zeros((width, 3)), np.zeros(width)
-    for row, weight in enumerate(weights):
-        for at in range(bounds[row], bounds[row + 1]):
-            cells[columns[at]] += values[at]
-        for column in columns[bounds[row] : bounds[row + 1]]:
-            value, cells[column] = cells[column], 0
-            sums[column, 0] += value
-            sums[column, 1] += value * value
-            sums[column, 2] += value * weight
-    return sums
+def moments(rows: Any, values: Any, weights: Any) -> Any:
+    """The sum of the values of some rows, that of their squares, and their sum with a weight for each row."""
+    total = squares = weighted = 0.0
+    for at in range(len(rows)):
+        value = float(values[at])
+        total, squares, weighted = (
+            total + value,
+            squares + value * value,
+            weighted + value * weights[np.uint32(rows[at])],
+        )
+    return total, squares, weighted

@@ -122,13 +122,13 @@ def _one_author(pairs: pd.DataFrame, uses: Uses) -> np.ndarray:
     found = np.zeros(len(pairs), bool)
     if len(distinct) < 2:
         return found
-    holders, blocks = uses.holders(pairs[["new", "old"]].to_numpy()), uses.timeline.blocks[uses.dates]
+    blocks = uses.timeline.blocks[uses.dates]
     words = sp.csr_array((uses.lengths, (authors, blocks)), shape=(len(distinct), uses.timeline.size))
     everyone = words.sum(axis=0)
     for number, (new, old, window) in enumerate(pairs[["new", "old", "window"]].to_numpy()):
         spans = [slice(*span) for span in uses.timeline.windows[window].reshape(2, 2)]
         for term, (low, high) in ((new, spans), (old, spans[::-1])):
-            documents, counts = holders[term]
+            documents, counts = uses.holders(term)
             who, when = authors[documents], blocks[documents]
             by_author = np.bincount(who, counts * ((when >= high.start) & (when < high.stop)), 1)
             if by_author.max() > _PROLIFIC * by_author.sum():

@@ -107,10 +107,10 @@ def _sound(word: str) -> str:
 
 def _overlap(pairs: pd.DataFrame, uses: Uses) -> list[tuple[int, float]]:
     """How many documents hold both terms, and how many would if the documents of a time took them independently."""
-    holders, blocks, found = uses.holders(pairs[["new", "old"]].to_numpy()), uses.timeline.blocks[uses.dates], []
+    blocks, found = uses.timeline.blocks[uses.dates], []
     sizes = np.bincount(blocks).clip(1)
     for new, old in zip(pairs.new, pairs.old, strict=True):
-        one, other = holders[new][0], holders[old][0]
+        one, other = uses.holders(new)[0], uses.holders(old)[0]
         shares = np.bincount(blocks[one], minlength=len(sizes)) / sizes
         found.append((len(np.intersect1d(one, other, assume_unique=True)), shares[blocks[other]].sum()))
     return found

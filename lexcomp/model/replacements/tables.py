@@ -86,33 +86,31 @@ class Uses:
     damped: sp.csr_array
     sizes: np.ndarray  # (units,) running words
     # The rest describes every document or, in a very large corpus, a sample that only their words decide.
-    documents: sp.csr_array  # (documents, terms) damped
+    documents: sp.csr_array  # (terms, documents) damped, with no spellings pooled
     lengths: np.ndarray
     dates: np.ndarray  # each document's unit, by its place in the timeline
     authors: np.ndarray  # 0 for none
     order: np.ndarray  # of the documents, by date and content
+    heads: np.ndarray  # (terms,) the term that each is pooled into
 
     def pooled(self, heads: np.ndarray) -> Uses:
         pool = indicator(heads, len(heads))
-        table = self.documents  # two spellings in one document are left as two parts of a cell
-        renamed = sp.csr_array(
-            (table.data, heads.astype(table.indices.dtype)[table.indices], table.indptr), table.shape
-        )
-        return replace(self, raw=pool @ self.raw, damped=pool @ self.damped, documents=renamed)
+        return replace(self, raw=pool @ self.raw, damped=pool @ self.damped, heads=heads)
 
-    def holders(self, terms: np.ndarray) -> dict[int, tuple[np.ndarray, np.ndarray]]:
-        """For each of some terms, the documents that use it, and their damped uses."""
-        terms = np.unique(terms)
-        table = self.documents[:, terms].tocsc()
-        table.sum_duplicates()
-        cuts = table.indptr[1:]
-        return dict(
-            zip(
-                terms.tolist(),
-                zip(np.split(table.indices, cuts), np.split(table.data, cuts), strict=True),
-                strict=False,
-            )
-        )
+    def holders(self, term: int) -> tuple[np.ndarray, np.ndarray]:
+        """The documents that use a term, rising, and their damped uses."""
+        table, spellings = self.documents, self._spellings
+        own = spellings.indices[spellings.indptr[term] : spellings.indptr[term + 1]]
+        if len(own) == 1:
+            cells = slice(*table.indptr[own[0] : own[0] + 2])
+            return table.indices[cells], table.data[cells]
+        rows = table[own]
+        documents, places = np.unique(rows.indices, return_inverse=True)
+        return documents, np.bincount(places, rows.data, len(documents)).astype(np.float32)
+
+    @cached_property
+    def _spellings(self) -> sp.csr_array:
+        return indicator(self.heads, len(self.heads))
 
     @cached_property
     def by_block(self) -> tuple[np.ndarray, np.ndarray]:
@@ -127,8 +125,10 @@ class Uses:
     @cached_property
     def clumping(self) -> np.ndarray:
         """How many times Poisson's each term's variance is between documents, and at least 1."""
-        table, lengths = self.documents, self.lengths
-        uses, squares, by_length = loops.moments(table.indptr, table.indices, table.data, lengths, table.shape[1]).T
+        lengths = self.lengths
+        uses, squares, by_length = np.array(
+            [loops.moments(*self.holders(t), lengths) for t in range(len(self.heads))]
+        ).T
         rate = uses / max(lengths.sum(), 1)
         return np.maximum((squares - 2 * rate * by_length + rate**2 * (lengths @ lengths)) / uses.clip(1), 1)
 
