@@ -30,7 +30,7 @@ demo: setup ## analyse the State of the Union addresses into demo/
 		--config demo --store demo
 
 test: setup ## the quick tests
-	$(BIN)/pytest -m "not (slow or browser or torch or cluster)" $(PYTEST_ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile -m "not (slow or browser or torch or cluster)" $(PYTEST_ARGS)
 
 test-slow: setup ## the slow tests, and those that need Chromium
 	$(BIN)/pytest -m "(slow or browser) and not (torch or cluster)" $(PYTEST_ARGS)

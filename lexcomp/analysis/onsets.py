@@ -167,7 +167,7 @@ class Study:
             astuple(self.parts.recipe),
             [self.parts.key(part) for part in self.parts.within(spans.both)],
             self.frequencies.totals[self.frequencies.columns(spans.both)].tolist(),
-            [xxhash.xxh3_128_hexdigest(self._hashes[rows]) for rows in (question.targets, present)],
+            [xxhash.xxh3_128_hexdigest(self._hashes[rows].data) for rows in (question.targets, present)],
             settings.min_vocabulary,
             but=_AFTER_OR_BEFORE,
         )
