@@ -24,7 +24,6 @@ def test_planted_words_are_found(reference):
     assert len(planted & set(targets.word)) >= 0.9 * len(planted)
 
 
-@pytest.mark.slow
 def test_partitions_parts_and_batches_change_nothing(corpus, reference, tmp_path):
     table = pq.read_table(corpus)
     spark = {"spark": {"partitions": 7, "part_tokens": 20_000, "distribute": True}}
