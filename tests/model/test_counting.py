@@ -52,6 +52,15 @@ def test_units_add_up_to_a_span(one, other, rows, columns):
     assert sparse.total(matrices, np.isin(range(SIZE), rows)) == pytest.approx(expected[rows][:, rows].sum())
 
 
+@given(documents, st.lists(st.booleans(), min_size=SIZE, max_size=SIZE))
+def test_a_triangle_holds_only_the_words_that_have_a_row(texts, kept):
+    rows = 2 * np.flatnonzero(kept)  # the rows between are those of words that this part lacks
+    expected = np.zeros((2 * SIZE, 2 * SIZE))
+    expected[np.ix_(rows, rows)] = np.triu(plain(texts, 2))[np.ix_(kept, kept)]
+    found = sparse.triangle(pairs(texts, 2), np.where(kept, 2 * np.arange(SIZE), -1), 2 * SIZE)
+    assert found.toarray() == pytest.approx(expected)
+
+
 @given(documents, windows, st.lists(st.sets(st.integers(0, SIZE - 1)), min_size=1, max_size=10))
 def test_topic_rows_mass_and_evidence(texts, window, vocabularies):
     targets = np.array([1, 4])
