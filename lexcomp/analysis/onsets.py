@@ -190,7 +190,8 @@ class UnitMatrices:
         """The matrices of `t1`, then those of `t2`."""
         for unit in self._study.frequencies.held(spans.both).tolist():
             self._get(unit, wait=False)  # leave a unit that another thread is reading, and read the next
-        return (self.of(span) for span in (spans.t1, spans.t2))
+        # The order of addition decides the rounding, so falling words take the units backwards, as they do time.
+        return (self.of(span)[:: -1 if spans.falling else 1] for span in (spans.t1, spans.t2))
 
     def of(self, span: range) -> list[sp.csr_array]:
         return [self._get(unit, wait=True)[0] for unit in self._study.frequencies.held(span).tolist()]

@@ -71,10 +71,8 @@ def test_falling_words_are_rising_words_with_time_reversed(found, mirrored):
     pd.testing.assert_frame_equal(rising[same], falling[same], atol=1e-4)
     assert len(rising) > 25 and (falling.onset_unit == 4001 - rising.onset_unit).all()
     assert (falling.count_before == rising.count_after).all()
-    changes = ["log_change", "advection", "rival_change"]
+    changes = ["log_change", "advection", "rival_change", "rival_excess"]
     assert np.allclose(falling[changes], -rising[changes], atol=1e-3, equal_nan=True)
-    # The drift is a median of 20 neighbours, and rounding decides the last where two cosines are within 1e-6.
-    assert (~np.isclose(falling.rival_excess, -rising.rival_excess, atol=1e-3, equal_nan=True)).sum() <= 1
 
 
 def test_a_placebo_is_a_steady_word_that_is_measured_as_a_target_would_be(study, found):
