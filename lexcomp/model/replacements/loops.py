@@ -231,9 +231,7 @@ def moments(rows: Any, values: Any, weights: Any) -> Any:
     total = squares = weighted = 0.0
     for at in range(len(rows)):
         value = float(values[at])
-        total, squares, weighted = (
-            total + value,
-            squares + value * value,
-            weighted + value * weights[np.uint32(rows[at])],
-        )
+        total += value
+        squares += value * value
+        weighted += value * weights[np.uint32(rows[at])]
     return total, squares, weighted
