@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lexcomp.model.replacements import counting
 from lexcomp.query.parts import Parts
 from lexcomp.spark.tasks import share_out
 from lexcomp.spark.workers import Workers
@@ -22,7 +21,7 @@ from lexcomp.text import languages
 from lexcomp.text.recipe import Recipe
 from lexcomp.text.tokens import Kind, Tokens
 
-RULES = 3  # raise it with any change to what is counted
+RULES = 4  # raise it with any change to what is counted
 _TASK_TOKENS = 30_000_000
 
 
@@ -66,15 +65,10 @@ def arrays(tokens: Tokens, language: str, phrases: bool) -> dict[str, np.ndarray
     content = np.isin(kinds_of, (Kind.CONTENT, Kind.NAME, Kind.OTHER)) & ~scrap
     numeral = _among(lemmas.take(example), languages.word_class(language, "Numbers|Ordinals|Compound numbers"))
     ends = _among(keys_of, ".!?") | (kinds_of == Kind.HOLE)
-    stream = counting.Stream(
-        form.astype(np.int32).take(tokens.ids),
-        tokens.bounds,
-        word[example],
-        content,
-        (content | numeral) & phrases,
-        ends,
-    )
-    followers = counting.of_words(stream)
+    forms = _narrow(form.astype(np.int32)).take(tokens.ids)
+    possible = ((content | numeral) & phrases).take(forms[:-1]) & content.take(forms[1:])
+    possible[tokens.bounds[(tokens.bounds > 0) & (tokens.bounds < len(forms))] - 1] = False
+    places = np.flatnonzero(possible).astype(np.int32)
     tallies = {name: np.bincount(form, values, len(example)) for name, values in _tallies(tokens, language).items()}
     masks = {"running": kinds_of <= Kind.NUMBER, "searched": (kinds_of < Kind.NUMBER) & ~scrap}
     masks |= {"content": content, "numeral": numeral, "tagged_name": kinds_of == Kind.NAME}
@@ -82,14 +76,19 @@ def arrays(tokens: Tokens, language: str, phrases: bool) -> dict[str, np.ndarray
     return (
         {"key": keys_of, "lemma": lemmas.take(example), "spelling": spellings.take(example)}
         | {name: values.astype(np.int32) for name, values in tallies.items()}
-        | {f"stream_{name}": _narrow(values) for name, values in stream._asdict().items()}
-        | {f"followers_{name}": _narrow(values) for name, values in followers._asdict().items()}
+        | {
+            "stream_forms": forms,
+            "stream_bounds": tokens.bounds,
+            "stream_content": content,
+            "stream_ends_sentence": ends,
+        }
+        | {"pairs_places": places, "pairs_first": forms.take(places), "pairs_second": forms.take(places + 1)}
     )
 
 
 def _narrow(values: np.ndarray) -> np.ndarray:
     """Unsigned, which marks it to be widened again."""
-    return values.astype(np.min_scalar_type(values.max(initial=0))) if values.dtype == np.int32 else values
+    return values.astype(np.min_scalar_type(values.max(initial=0)))
 
 
 def _spellings(keys: pa.Array, lemmas: pa.Array, kinds: np.ndarray) -> pa.Array:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexcomp.machine import threaded
-from lexcomp.model.replacements import counting
 from lexcomp.query.language import Query
-from lexcomp.query.matching import Matcher
+from lexcomp.query.matching import Matcher, Matches
 from lexcomp.query.subcorpus import Subcorpus
 from lexcomp.store.manifest import Part
-from lexcomp.text.tokens import Kind
+from lexcomp.text.tokens import Kind, Tokens
 
 _REACH = 8  # tokens searched for the nearest content word
 _ENOUGH = 200  # uses that a period is widened to hold
@@ -83,38 +81,35 @@ def _in_period(subcorpus: Subcorpus, matcher: Matcher, span: range) -> Counter[C
     step = max(-(-sum(part.words for _, part in pairs) // _MOST_WORDS), 1)
     read = {*sorted({unit for unit, _ in pairs})[::step]}
     total: Counter[Context] = Counter()
-    for found in threaded(partial(_in_part, subcorpus, matcher), [part for unit, part in pairs if unit in read]):
+
+    def in_part(part: Part) -> Counter[Context]:
+        return around(tokens := subcorpus.tokens(part)[0], matcher(tokens))
+
+    for found in threaded(in_part, [part for unit, part in pairs if unit in read]):
         total.update(found)
     return total
 
 
-def _in_part(subcorpus: Subcorpus, matcher: Matcher, part: Part) -> Counter[Context]:
-    """Only the tokens around each match are counted, with the match as one word. Marks and numbers have no name."""
-    tokens = subcorpus.tokens(part)[0]
-    if not len((matches := matcher(tokens)).start):
+def around(tokens: Tokens, matches: Matches) -> Counter[Context]:
+    """Marks and numbers have no name. The search's compiled loops would take longer to load than this takes to run."""
+    if not len(matches.start):
         return Counter()
     keys, kinds = tokens.types["key"].combine_chunks(), tokens.kinds
-    match, edge = len(keys), len(keys) + 1  # two more types
-    places = np.hstack([matches.start[:, None] + np.arange(-_REACH, 1), matches.stop[:, None] + np.arange(_REACH + 1)])
-    inside = (tokens.bounds[matches.document, None] <= places) & (places < tokens.bounds[matches.document + 1, None])
-    near = np.where(inside, tokens.ids.take(places, mode="clip").astype(np.int32), edge)
-    near[:, _REACH], near[:, -1] = match, edge
-    near = near[np.argsort(matches.document, kind="stable")]
-    bounds = np.append(0, np.cumsum(np.unique(matches.document, return_counts=True)[1])) * near.shape[1]
-
-    words = keys.dictionary_encode()
-    own = len(words.dictionary)
-    content = np.append(np.isin(kinds, (Kind.CONTENT, Kind.NAME, Kind.OTHER)), [True, False])
-    ends = np.append(pc.is_in(keys, pa.array([*".!?"])).to_numpy(False) | (kinds == Kind.HOLE), [False, True])
-    word = np.append(words.indices.to_numpy(), [own, own + 1])
-    table = counting.of_words(counting.Stream(near.ravel(), bounds, word, content, np.zeros_like(ends), ends))
-
-    named = np.zeros(own + 2, bool)
-    named[word[:-2][kinds < Kind.NUMBER]] = True
-    first, (second, apart) = np.repeat(np.arange(len(table.sizes)), table.sizes), np.divmod(table.columns, 2)
+    words, edge = keys.dictionary_encode(), len(keys)  # one more type
+    names = pc.if_else(kinds < Kind.NUMBER, keys, "")
+    content = np.append(np.isin(kinds, (Kind.CONTENT, Kind.NAME, Kind.OTHER)), False)
+    stops = content | np.append(pc.is_in(keys, pa.array([*".!?"])).to_numpy(False) | (kinds == Kind.HOLE), True)
+    first, stop, steps = tokens.bounds[matches.document, None], tokens.bounds[matches.document + 1, None], range(_REACH)
     found: Counter[Context] = Counter()
-    for follows, cells, others in ((True, first == own, second), (False, second == own, first)):
-        names = words.dictionary.take(pa.array(others[cells], mask=~named[others[cells]])).to_pylist()
-        for name, far, uses in zip(names, apart[cells].tolist(), table.counts[cells].tolist(), strict=True):
-            found[Context(name or "", follows, bool(far))] += uses
+    for follows, places in ((True, matches.stop[:, None] + steps), (False, matches.start[:, None] - 1 - steps)):
+        near = np.where((first <= places) & (places < stop), tokens.ids.take(places, mode="clip"), np.int32(edge))
+        nearest = stops[near].argmax(axis=1)
+        far = near[np.arange(len(near)), nearest]
+        for apart, types, kept in ((False, near[:, 0], near[:, 0] != edge), (True, far, content[far] & (nearest > 0))):
+            word, types = words.indices.to_numpy()[types[kept]], types[kept]
+            _, at, uses = np.unique(matches.document[kept] * np.int64(edge) + word, True, return_counts=True)
+            damped = np.bincount(types[at], np.frexp(uses)[1]).astype(int)  # 1 + log2, rounded down
+            used = np.flatnonzero(damped)
+            for name, count in zip(names.take(used).to_pylist(), damped[used].tolist(), strict=True):
+                found[Context(name, follows, apart)] += count
     return found

@@ -2,34 +2,40 @@
 
 from collections import Counter
 from itertools import pairwise
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
+import pyarrow as pa
 import pytest
 import scipy.sparse as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lexcomp.model.replacements import loops
-from lexcomp.model.replacements.counting import Stream, of_phrases, of_words
+from lexcomp.model.replacements import gathering, loops
+from lexcomp.model.replacements.counting import Index, Stream
+from lexcomp.model.replacements.tables import LEFT
+from lexcomp.query.contexts import Context, around
+from lexcomp.text.tokens import Kind, Tokens
 
 # Forms 0 and 1 are one content word, and 2 and 3 others; 4 is a function word, 5 a numeral and 6 a full stop.
-WORD = np.array([0, 0, 1, 2, 3, 4, 5], np.int32)
-CONTENT, OPENS, STOP = (np.isin(range(7), forms) for forms in ([0, 1, 2, 3], [0, 1, 2, 3, 5], [6]))
-
+WORD = np.array([0, 0, 1, 2, 3, 4, 5], np.uint16)
+CONTENT, STOP = (np.isin(range(7), forms) for forms in ([0, 1, 2, 3], [6]))
 
 PHRASES = {(0, 2): 0, (1, 2): 0, (2, 2): 1, (5, 3): 2}  # by their forms; as terms, they follow the six words
-DOCUMENTS = st.lists(st.lists(st.integers(0, 6), max_size=40), max_size=4)
+DOCUMENTS = st.lists(st.lists(st.integers(0, 6), max_size=40), min_size=1, max_size=4)
 
 
 def phrases_of(document):
     return {at: 6 + PHRASES[two] for at, two in enumerate(pairwise(document)) if two in PHRASES}
 
 
-def stream_of(documents):
+def indexed(documents):
     forms, bounds = np.array([f for one in documents for f in one], np.int32), np.cumsum([0, *map(len, documents)])
     starting = np.array([phrases_of(one).get(at, 5) - 6 for one in documents for at in range(len(one))], np.int32)
     places = np.flatnonzero(starting >= 0).astype(np.int32)
-    return Stream(forms, bounds, WORD, CONTENT, OPENS, STOP), places, starting[places]
+    stream = Stream(forms, bounds, CONTENT, STOP)
+    return stream, Index.of(stream, WORD, places, np.add.outer([6, 9], starting[places]), 12)
 
 
 def plainly(document):
@@ -47,40 +53,72 @@ def plainly(document):
 
 
 def cells_of(table):
-    rows = np.repeat(range(len(table.sizes)), table.sizes)
-    return dict(zip(zip(rows, *np.divmod(table.columns, 2), strict=True), table.counts, strict=True))
+    """The last three rows hold what stands before each phrase."""
+    cells = zip(np.repeat(range(12), table.sizes), *np.divmod(table.columns, 2), table.counts, strict=True)
+    return {((row, word, far) if row < 9 else (word, row - 3, far)): count for row, word, far, count in cells}
+
+
+@settings(max_examples=300)
+@given(st.lists(DOCUMENTS, min_size=1, max_size=5), st.sampled_from([0, 50, 10**6]))
+def test_counts_equal_a_plain_counters_however_many_batches_are_held(batches, held):
+    with patch.object(gathering, "_HELD", held):
+        total = gathering._total((indexed(documents)[1].followers() for documents in batches), 6)
+    assert cells_of(total) == sum((plainly(one) for documents in batches for one in documents), Counter())
+
+
+@settings(max_examples=200)
+@given(st.lists(st.lists(st.integers(0, 6), max_size=9), min_size=1, max_size=6))
+def test_a_query_sees_the_contexts_that_the_search_does(documents):
+    (stream, index), keys = indexed(documents), [*"abcde."]
+    kinds = [*[Kind.CONTENT] * 4, Kind.FUNCTION, Kind.FUNCTION, Kind.PUNCTUATION]
+    tokens = Tokens(pa.table({"key": np.take(keys, WORD), "kind": np.uint8(kinds)}), stream.forms, stream.bounds)
+    start = np.flatnonzero(WORD[stream.forms] == 0)
+    matches = SimpleNamespace(start=start, stop=start + 1, document=np.searchsorted(stream.bounds, start, "right") - 1)
+    expected = Counter()
+    for (first, second, far), count in cells_of(gathering._total([index.followers()], 6)).items():
+        for own, other, follows in (first, second, True), (second, first, False):
+            if own == 0 and other < 6:
+                expected[Context(keys[other].strip("."), follows, bool(far))] = count
+    assert around(tokens, matches) == expected
+
+
+@given(DOCUMENTS, st.integers(1, 3))
+def test_a_documents_uses_are_damped_past_twice_their_share(documents, stride):
+    (stream, index), running, rates, marks = indexed(documents), np.arange(9) < 5, np.full(9, 0.02), np.arange(9)
+    lengths, contents = loops.by_document(stream.forms, stream.bounds, running[WORD] * 1.0, marks[WORD])
+    uses = np.array([np.bincount([*WORD[one], *phrases_of(one).values()], minlength=9) for one in documents])
+    assert lengths.tolist() == (uses @ running).tolist() and contents.tolist() == (uses[:, :6] @ marks[:6]).tolist()
+
+    numbers = np.arange(len(documents), dtype=np.int32)
+    sums, cells = index.damped(lengths, rates, np.where(numbers % stride, -1, numbers // stride))
+    fair = 1 + 2 * lengths[:, None] * rates
+    damped = np.minimum(uses, fair) + fair * np.log(np.maximum(uses / fair, 1))
+    assert sums == pytest.approx(damped.sum(axis=0), rel=1e-5)
+    sample = damped[::stride].T
+    twice = gathering._side_by_side([cells, cells], [sample.shape[1]] * 2)
+    assert twice.toarray() == pytest.approx(np.hstack([sample, sample]), rel=1e-5)
+
+
+@given(DOCUMENTS, st.integers(1, 60))
+def test_cells_are_pruned_by_their_share_of_the_rarer_terms_uses(documents, most):
+    cells = cells_of(total := gathering._total([indexed(documents)[1].followers()], 6))
+    uses = np.float32([1, 2, 3, 5, 7, 11, 13, 17, 19, 13, 17, 19])
+    worth = {cell: np.float32(count) / min(uses[cell[0]], uses[cell[1]]) for cell, count in cells.items()}
+    least = sorted([0] * (most + 1) + [*worth.values()])[-most - 1]
+    assert cells_of(gathering._within(total, most, uses)) == {c: n for c, n in cells.items() if worth[c] > least}
 
 
 @given(DOCUMENTS)
-def test_counts_equal_a_plain_counters(documents):
-    stream, *phrases = stream_of(documents)
-    found = cells_of(of_words(stream)) | cells_of(of_phrases(stream, *phrases, 3))
-    assert found == sum(map(plainly, documents), Counter())
-
-
-@settings(deadline=None)
-@given(DOCUMENTS, st.integers(1, 3))
-def test_a_documents_uses_are_damped_past_twice_their_share_and_sampled_by_content(documents, stride):
-    (stream, places, numbers), running, rate = stream_of(documents), np.arange(9) < 5, np.full(9, 0.02)
-    about = running * 1.0, rate, (marks := np.arange(9))
-    sums, lengths, _, cells = loops.by_document(
-        stream.forms, stream.bounds, WORD.astype(np.uint16), places, 6 + numbers, about, stride
-    )
-    uses = np.array([np.bincount([*WORD[one], *phrases_of(one).values()], minlength=9) for one in documents])
-    uses = uses.reshape(-1, 9)
-    fair = 1 + 2 * (uses @ running)[:, None] * rate
-    damped = np.minimum(uses, fair) + fair * np.log(np.maximum(uses / fair, 1))
-    assert lengths.tolist() == (uses @ running).tolist()
-    assert np.array(sums) == pytest.approx(np.array([uses.sum(axis=0), damped.sum(axis=0)]), rel=1e-5)
-    sample = damped[uses @ marks % stride == 0]
-    assert sp.csr_array(cells, shape=sample.shape).toarray() == pytest.approx(sample, rel=1e-5)
-
-
-def test_a_vocabulary_whose_keys_pass_32_bits():
-    forms = np.tile(np.arange(80_000, dtype=np.int32), 2)
-    no = np.zeros(80_000, bool)
-    counts = of_words(Stream(forms, np.array([0, 80_000, 160_000]), forms[:80_000], ~no, no, no))
-    assert (counts.columns == 2 * np.arange(1, 80_000)).all() and (counts.counts == 2).all()
+def test_each_cell_is_filed_under_both_terms_with_words_as_contexts(documents):
+    total, expected = gathering._total([indexed(documents)[1].followers()], 6), np.zeros((9, 9 * 4))
+    for (first, second, far), count in cells_of(total).items():
+        expected[first, 4 * second + far] += count
+        expected[second, 4 * first + LEFT + far] += count
+    starts, totals, room = np.zeros(10, np.int64), np.zeros(6 * 4), 2 * len(total.columns)
+    contexts, weights = np.zeros(room, np.int32), np.zeros(room, np.float32)
+    loops.both_ways(*total, 6, starts, contexts, weights, totals)
+    assert (sp.csr_array((weights, contexts, starts), (9, 6 * 4)).toarray() == expected[:, : 6 * 4]).all()
+    assert (totals == expected[:6, : 6 * 4].sum(axis=0)).all()
 
 
 @given(st.integers(0, 1000))

@@ -1,16 +1,24 @@
 """How the search reads the counts. Those of a large corpus don't fit in memory, so it asks for a batch at a time."""
 
 from collections.abc import Callable, Iterator
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
 from lexcomp.machine import threaded
-from lexcomp.model.replacements.counting import Followers, Stream
+from lexcomp.model.replacements.counting import Stream
 
 R = TypeVar("R")
 _AT_ONCE = 4  # more threads would gain little, and hold more
+
+
+class Pairs(NamedTuple):
+    """Where two forms stand together that could be a phrase, and those forms."""
+
+    places: np.ndarray
+    first: np.ndarray
+    second: np.ndarray
 
 
 class Batches(Protocol):
@@ -24,8 +32,7 @@ class Batches(Protocol):
 
     def stream(self, number: int) -> Stream: ...
 
-    def followers(self, number: int) -> Followers:
-        """What `counting.of_words` gives."""
+    def pairs(self, number: int) -> Pairs: ...
 
     def authors(self, number: int) -> np.ndarray: ...
 

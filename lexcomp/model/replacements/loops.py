@@ -11,113 +11,63 @@ _AHEAD = 16  # steps, by which a read from a large table is begun early
 
 
 @compiled
-def pairs(forms: Any, bounds: Any, sides: Any, counters: Any, least: int) -> Any:
-    """Where two forms stand together whose key has a counter of `least` or more, and those keys.
-
-    A key is the sum of the one's first number in `sides` and the other's second, and none if that is negative.
-    """
-    found, end = np.empty((2, len(forms) + _AHEAD), np.int32), np.uint64(0)
-    for document in range(len(bounds) - 1):
-        before = np.int32(-1 << 30)
-        for at in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
-            form = np.uint32(forms[at])
-            key, before = before + sides[form, 1], sides[form, 0]
-            found[0, end], found[1, end] = np.int64(at) - 1, key
-            end += np.uint64(key >= 0)
-    if least:
-        stop, end, size = end, np.uint64(0), np.uint32(len(counters))
-        for k in range(stop):
-            prefetch(np.int64(counters.ctypes.data) + 4 * np.int64(np.uint32(found[1, k + np.uint64(_AHEAD)]) % size))
-            key = found[1, k]
-            found[0, end], found[1, end] = found[0, k], key
-            end += np.uint64(counters[np.uint32(key) % size] >= least)
-    return found[0, :end], found[1, :end]
-
-
-@compiled
-def summed(order: Any, groups: Any, bounds: Any, columns: Any, counts: Any, size: int, width: int) -> Any:
-    """The rows of a CSR triple, added up by their groups, with each column once. `order` sorts the groups."""
-    found, sums = np.empty(len(columns) + 1, np.int32), np.empty(len(columns), counts.dtype)
-    sizes, row, start, end = np.zeros(size, np.int32), np.zeros(width, counts.dtype), 0, 0
-    for k, own in enumerate(order):
-        for at in range(np.uint64(bounds[own]), np.uint64(bounds[own + 1])):
-            found[end] = column = np.uint32(columns[at])
-            end += row[column] == 0
-            row[column] += counts[at]
-        if k + 1 == len(order) or groups[order[k + 1]] != groups[own]:
-            for cell in range(np.uint64(start), np.uint64(end)):
-                sums[cell], row[np.uint32(found[cell])] = row[np.uint32(found[cell])], 0
-            sizes[groups[own]], start = end - start, end
+def summed(bounds: Any, columns: Any, counts: Any, size: int, width: int) -> Any:
+    """The sum of tables of `size` rows, given one under the other as a CSR triple. With no `counts`, each is 1."""
+    found, sums = np.empty(len(columns) + 1, columns.dtype), np.empty(len(columns), np.int32)
+    sizes, total, end = np.zeros(size, np.int32), np.zeros(width, np.int32), np.uint64(0)
+    for row in range(size):
+        start = end
+        for own in range(row, len(bounds) - 1, size):
+            for at in range(np.uint64(bounds[own]), np.uint64(bounds[own + 1])):
+                found[end] = column = columns[at]
+                end += np.uint64(total[column] == 0)
+                total[column] += 1 if counts is None else counts[at]
+        for cell in range(start, end):
+            sums[cell], total[found[cell]] = total[found[cell]], 0
+        sizes[row] = end - start
     return sizes, found[:end], sums[:end]
 
 
 @compiled
-def by_document(forms: Any, bounds: Any, word: Any, places: Any, phrases: Any, about: Any, stride: int) -> Any:
-    """A batch's raw and damped uses; each document's length and its sum of marks; and a CSR triple of damped uses.
-
-    The terms `phrases` start at `places`. `about` has each term's share of running uses, its rate and its mark.
-    The triple holds the documents whose sum is a multiple of `stride`.
-    """
-    (running, rate, marks), held, most = about, len(bounds) - 1, len(forms) + len(places) + 1
-    lengths, contents, ends = np.zeros(held), np.zeros(held, np.int64), np.zeros(held + 1, np.int32)
-    columns, values, repeated = np.empty(most, np.uint16), np.empty(most, np.float32), np.empty(most, np.uint16)
-    state, lost = np.zeros((len(rate), 4), np.uint32), np.zeros(len(rate))  # last document, uses there, all uses, mark
-    state[:, 3], kept, phrase = marks, 0, 0
-    for document in range(held):
-        start, first, own = np.uint64(ends[kept]), phrase, np.uint32(document + 1)
-        while phrase < len(places) and places[phrase] < bounds[document + 1]:
-            phrase += 1
-        end, again, size = start, np.uint64(0), bounds[document + 1] - bounds[document]
-        length, content = 0.0, np.int64(0)
-        for k in range(size + phrase - first):
-            at = np.uint64(bounds[document] + k)
-            term = np.uint32(word[np.uint32(forms[at])] if k < size else phrases[first + k - size])
-            uses = state[term, 1] * np.uint32(state[term, 0] == own) + np.uint32(1)
-            state[term, 0], state[term, 1], state[term, 2] = own, uses, state[term, 2] + 1
-            columns[end] = repeated[again] = term
-            end, again = end + np.uint64(uses == 1), again + np.uint64(uses == 2)
-            length, content = length + running[term], content + np.int64(state[term, 3])
-        lengths[document], contents[document], sampled = length, content, content % stride == 0
-        # A single use is never damped, and in posts most are single.
-        terms = columns[start:end] if sampled else repeated[:again]
-        for k in range(len(terms)):
-            damped, fair = float(state[terms[k], 1]), 1 + 2 * length * rate[terms[k]]
-            if damped > fair:
-                damped = float(np.float32(fair + fair * np.log(damped / fair)))  # so that sums are exact
-                lost[terms[k]] += state[terms[k], 1] - damped
-            values[start + np.uint64(k)] = damped
-        if sampled:
-            kept += 1
-            ends[kept] = end
-    raw = state[:, 2].astype(np.float64)
-    cells = values[: ends[kept]].copy(), columns[: ends[kept]].copy(), ends[: kept + 1].copy()
-    return (raw, raw - lost), lengths, contents, cells
+def by_document(forms: Any, bounds: Any, running: Any, marks: Any) -> Any:
+    """Each document's sums of two numbers that its forms have."""
+    lengths, contents = np.zeros(len(bounds) - 1), np.zeros(len(bounds) - 1, np.int64)
+    for document in range(len(lengths)):
+        length, content = 0.0, 0
+        for at in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
+            length, content = length + running[np.uint32(forms[at])], content + marks[np.uint32(forms[at])]
+        lengths[document], contents[document] = length, content
+    return lengths, contents
 
 
 @compiled
 def both_ways(
-    rows: Any, columns: Any, counts: Any, words: int, starts: Any, contexts: Any, weights: Any, totals: Any
+    sizes: Any, columns: Any, counts: Any, words: int, starts: Any, contexts: Any, weights: Any, totals: Any
 ) -> None:
-    """File a block's cells under both of their terms, from `starts[0]` on, and add up each context's uses by words.
+    """File a block's `Followers` under both of their terms, from `starts[0]` on, and add up each context's uses.
 
-    Only words serve as contexts.
+    Only words serve as contexts, and only their cells count in the totals.
     """
-    at = np.zeros(len(starts) - 1, np.int64)
-    for k in range(len(rows)):
-        at[rows[k]] += columns[k] >> 1 < words
-        at[columns[k] >> 1] += rows[k] < words
-    for term in range(len(at)):
+    size, ends = len(starts) - 1, np.cumsum(sizes)
+    at = sizes[:size].astype(np.int64)
+    at[words:] += sizes[size:]
+    for cell in range(ends[words - 1]):
+        at[columns[cell] >> 1] += 1
+    for term in range(size):
         starts[term + 1], at[term] = starts[term] + at[term], starts[term]
-    for k in range(len(rows)):
-        first, second, far = rows[k], columns[k] >> 1, columns[k] & 1
-        if second < words:
-            contexts[at[first]], weights[at[first]] = 4 * second + far, counts[k]
-            at[first] += 1
-        if first < words:
-            contexts[at[second]], weights[at[second]] = 4 * first + 2 + far, counts[k]
-            at[second] += 1
-    for k in range(starts[0], starts[words]):
-        totals[contexts[k]] += weights[k]
+    for row in range(len(sizes)):
+        term, left = (row, 0) if row < size else (row - size + words, 2)
+        first, stop = np.uint64(ends[row] - sizes[row]), np.uint64(ends[row])
+        place, at[term] = np.uint64(at[term]), at[term] + sizes[row]
+        for cell in range(first, stop):
+            word, far = np.uint64(columns[cell] >> 1), columns[cell] & 1
+            contexts[place], weights[place] = 4 * np.int64(word) + left + far, counts[cell]
+            place += np.uint64(1)
+            if row < words:
+                contexts[np.uint64(at[word])], weights[np.uint64(at[word])] = 4 * row + 2 + far, counts[cell]
+                at[word] += 1
+    for cell in range(np.uint64(starts[0]), np.uint64(starts[words])):
+        totals[np.uint32(contexts[cell])] += weights[cell]
 
 
 @compiled
@@ -205,12 +155,14 @@ def shared(bounds: Any, contexts: Any, place: Any, firsts: Any, seconds: Any, fo
 
 
 @compiled
-def by_term(ends: Any, terms: Any, values: Any, first: int, at: Any, documents: Any, uses: Any) -> None:
-    """File a CSR triple of documents, numbered from `first`, under their terms. `at` has each term's next place."""
-    for document in range(len(ends) - 1):
-        for cell in range(np.uint64(ends[document]), np.uint64(ends[document + 1])):
-            place = np.uint64(at[terms[cell]])
-            documents[place], uses[place], at[terms[cell]] = first + document, values[cell], place + np.uint64(1)
+def append_rows(data: Any, indices: Any, ends: Any, shift: int, at: Any, all_data: Any, all_indices: Any) -> None:
+    """Put a CSR triple to the right of others, `shift` columns on. `at` has each row's next place."""
+    for row in range(len(at)):
+        place = np.uint64(at[row])
+        for cell in range(np.uint64(ends[row]), np.uint64(ends[row + 1])):
+            all_data[place], all_indices[place] = data[cell], indices[cell] + shift
+            place += np.uint64(1)
+        at[row] = place
 
 
 @compiled

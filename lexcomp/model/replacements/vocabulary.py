@@ -11,9 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lexcomp.model.replacements import loops
-from lexcomp.model.replacements.batches import Batches, each
-from lexcomp.model.replacements.counting import Stream
+from lexcomp.model.replacements.batches import Batches, Pairs, each
 
 RARE = 0  # the term that stands for every word under the floor
 TALLIES = (
@@ -63,12 +61,12 @@ class Vocabulary:
         words = cls(terms, len(terms), floor, words_of)
         return replace(words, terms=pd.concat([terms, _phrases(words, batches)], ignore_index=True))
 
-    def phrases_in(self, stream: Stream, word: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def phrases_in(self, pairs: Pairs, word: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The tokens at which a phrase starts, and its number among the phrases."""
-        keys, counters = self._phrase_keys
-        places, likely = _pairs(stream, word, self.words, counters, 1)
-        found = pc.index_in(likely, keys)
-        return places[found.is_valid().to_numpy(False)], found.drop_null().to_numpy()
+        (known, marked), keys = self._phrase_keys, _keys(pairs, word, self.words)
+        likely = np.flatnonzero(marked.take(keys % len(marked)))
+        found = pc.index_in(keys.take(likely), known)
+        return pairs.places[likely[found.is_valid().to_numpy(False)]], found.drop_null().to_numpy()
 
     @property
     def parts(self) -> np.ndarray:
@@ -78,16 +76,14 @@ class Vocabulary:
 
     @cached_property
     def _phrase_keys(self) -> tuple[pa.Array, np.ndarray]:
-        keys, counters = self.parts[self.words :] @ [self.words, 1], np.zeros(40 * _MOST_PHRASES + 1, np.int32)
-        counters[keys % len(counters)] = 1
-        return pa.array(keys, pa.int32()), counters
+        keys, marked = self.parts[self.words :] @ [self.words, 1], np.zeros(40 * _MOST_PHRASES + 1, bool)
+        marked[keys % len(marked)] = True
+        return pa.array(keys, pa.uint32()), marked
 
 
-def _pairs(stream: Stream, word: np.ndarray, words: int, counters: np.ndarray, least: int) -> tuple[np.ndarray, ...]:
-    """The places and keys of the pairs of words that could be phrases, and whose counters have reached `least`."""
-    first = np.where(stream.opens_phrase & (word != RARE), word * np.int32(words), -words)
-    second = np.where(stream.content & (word != RARE), word, np.int32(-words * words))
-    return loops.pairs(stream.forms, stream.bounds, np.column_stack([first, second]), counters, least)
+def _keys(pairs: Pairs, word: np.ndarray, words: int) -> np.ndarray:
+    """A number for each pair's two words."""
+    return word.take(pairs.first) * np.uint32(words) + word.take(pairs.second)
 
 
 def _by_spelling(tables: list[pa.Table]) -> pa.Table:
@@ -128,22 +124,19 @@ def _phrases(words: Vocabulary, batches: Batches) -> pd.DataFrame:
         first, second = np.divmod(keys[places], words.words)
         bound = uses[places] >= _BOUND * np.minimum(counts[first], counts[second])
         lifted = uses[places] * counts.sum() >= _LIFT * counts[first] * counts[second]
-        return places[bound & lifted]
+        return places[bound & lifted & (first != RARE) & (second != RARE)]
 
     # Pairs of words are too many to count one by one. Those that share a counter can only seem commoner than they are.
     counters = np.zeros(min(int(counts.sum() / _USES_A_COUNTER), words.words**2) | 1, np.int32)
 
     def slots(number: int) -> np.ndarray:
-        _, keys = _pairs(batches.stream(number), words.words_of(number), words.words, counters[:1], 0)
-        return keys % len(counters)
+        return _keys(batches.pairs(number), words.words_of(number), words.words) % len(counters)
 
     def named(number: int) -> pa.Table:
-        stream, word, names = batches.stream(number), words.words_of(number), batches.forms(number, "key")["key"]
-        places, keys = _pairs(stream, word, words.words, counters, words.floor)
-        places = places[qualify(keys, counters.take(keys % len(counters)))]
-        both, uses = np.unique(
-            stream.forms[places] * np.int64(len(word)) + stream.forms[places + 1], return_counts=True
-        )
+        pairs, word, names = batches.pairs(number), words.words_of(number), batches.forms(number, "key")["key"]
+        keys = _keys(pairs, word, words.words)
+        kept = qualify(keys, counters.take(keys % len(counters)))
+        both, uses = np.unique(pairs.first[kept] * np.int64(len(word)) + pairs.second[kept], return_counts=True)
         first, second = np.divmod(both, len(word))
         name = pc.binary_join_element_wise(names.take(first), names.take(second), " ")
         return pa.table({"key": word[first] * np.int64(words.words) + word[second], "name": name, "uses": uses})
