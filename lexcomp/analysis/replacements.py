@@ -51,7 +51,7 @@ class _Cached(NamedTuple):
 
     def _arrays(self, number: int, *columns: str) -> list[np.ndarray]:
         stored = (one.to_numpy(False) for one in counted.load(self.store, self.names[number], columns).values())
-        return [one if one.dtype.kind != "u" else one.astype(np.int32) for one in stored]
+        return [one if one.dtype.kind != "u" else one.astype(np.intp) for one in stored]
 
 
 @contextmanager

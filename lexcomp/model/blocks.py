@@ -4,6 +4,7 @@ A block is (size, BLOCK) float32, so that each of its rows is one cache line.
 """
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 import numba
@@ -13,12 +14,13 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
 
-from lexcomp.model.compiled import compiled, instructions
+from lexcomp.model.compiled import compiled, instructions, write_prefetch
 
 BLOCK = 16
 _RUN = 8  # cells of one row that are multiplied together, with no branch between them
-_STRIP = 1024  # columns whose rows of both blocks stay in cache
+_STRIP = 1024  # columns whose rows of both blocks stay in cache; their offsets in bytes fit in 16 bits
 _ROW = ir.VectorType(ir.FloatType(), BLOCK)
+_ROW_BYTES = 4 * BLOCK
 _TILE = 128  # rows of two blocks that stay in the nearest cache
 _SUMS = 8 if "+avx512f" in get_host_cpu_features() else 4  # rows that are added up at once: what the registers hold
 _FUSED = ("contract",)
@@ -34,8 +36,7 @@ class Symmetric:
 
     def __init__(self, matrix: sp.csr_array) -> None:
         self.size = matrix.shape[0]
-        kind = np.zeros(0, np.uint16 if self.size <= 1 << 16 else np.uint32)  # less to stream from memory
-        self._runs = _runs(matrix.indptr.astype(np.int64), np.asarray(matrix.indices, np.int32), matrix.data, kind)
+        self._runs = _runs(matrix.indptr.astype(np.int64), np.asarray(matrix.indices, np.int32), matrix.data)
 
     def times(self, block: np.ndarray, out: np.ndarray) -> np.ndarray:
         out[:] = 0
@@ -57,38 +58,45 @@ def eigh(lower: Any) -> Any:
 
 
 @compiled
-def _runs(indptr: Any, indices: Any, data: Any, kind: Any) -> Any:
-    """The upper triangle, strip by strip, as runs that are filled up with zeros."""
+def _runs(indptr: Any, indices: Any, data: Any) -> Any:
+    """The upper triangle, strip by strip, as runs that are filled up with zeros.
+
+    Gives where each strip starts; and the runs' rows, offsets and values, with one run to spare.
+    """
     size = len(indptr) - 1
-    places = np.zeros((size, size // _STRIP + 2), np.int64)  # the last column takes the lower triangle
-    last = size // _STRIP + 1
+    last = -(-size // _STRIP)  # this strip takes the lower triangle
+    places, starts, total = np.zeros((size, last + 1), np.uint32), np.zeros(last + 1, np.int64), np.int64(0)
     for row in range(size):
         for k in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
-            places[row, np.uint32(indices[k] // _STRIP if indices[k] >= row else last)] += 1
-    total = 0
+            places[row, np.uint32(indices[k] // _STRIP if indices[k] >= row else last)] += np.uint32(1)
+    rows = np.zeros(len(indices) // _RUN + np.count_nonzero(places) + 1, np.uint32)
     for strip in range(last):
         for row in range(size):
-            places[row, strip], total = total, total + -(-places[row, strip] // _RUN) * _RUN
-    rows = np.zeros(total // _RUN + 1, kind.dtype)
-    columns, values = np.empty(total + 1, kind.dtype), np.zeros(total + 1, np.float32)
-    for cell in range(total + 1):
-        columns[cell] = min(cell & _RUN - 1, size - 1)
+            first, total = total, total + -(-np.int64(places[row, strip]) // _RUN)
+            rows[first:total], places[row, strip] = row, first * _RUN
+        starts[strip + 1] = total
+    offsets, values = np.zeros((total + 1) * _RUN, np.uint16), np.zeros((total + 1) * _RUN, np.float32)
+    for cell in range(starts[last - 1] * _RUN):  # zeros go to different columns, so that none waits for another
+        offsets[cell] = (cell & _RUN - 1) * _ROW_BYTES
     for row in range(size):
-        places[row, last] = total
+        places[row, last] = total * _RUN
         for k in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
-            upper = indices[k] >= row
-            own = np.uint32(indices[k] // _STRIP if upper else last)
-            at = np.uint64(places[row, own])
-            places[row, own] += upper
-            rows[at // np.uint64(_RUN)], columns[at] = row, indices[k]
-            values[at] = data[k] * np.float32(0.5) if indices[k] == row else data[k]
-    return rows[:-1], columns, values
+            column = np.uint32(indices[k])
+            own = np.uint32(column // _STRIP if column >= row else last)
+            at, places[row, own] = places[row, own], places[row, own] + np.uint32(column >= row)
+            offsets[at] = column % _STRIP * _ROW_BYTES
+            values[at] = data[k] * np.float32(0.5) if column == row else data[k]
+    return starts, rows, offsets.view(np.uint64), values
 
 
 @compiled
-def _multiply(rows: Any, columns: Any, values: Any, block: Any, out: Any) -> None:
-    for run in range(len(rows)):
-        _add_run(np.int64(rows[run]), run * _RUN, columns, values, block, out)
+def _multiply(starts: Any, rows: Any, offsets: Any, values: Any, block: Any, out: Any) -> None:
+    """Each run's places are read during the run before, or its reads would wait to learn where that one writes."""
+    following, one = (rows[0], offsets[0], offsets[1]), np.uint64(1)
+    for strip in range(len(starts) - 1):
+        for run in range(np.uint64(starts[strip]) + one, np.uint64(starts[strip + 1]) + one):
+            (row, low, high), following = following, (rows[run], offsets[run << one], offsets[run << one | one])
+            _add_run(np.int64(row), strip * _STRIP, low, high, np.int64(run - one) * _RUN, values, block, out)
 
 
 @compiled
@@ -111,6 +119,11 @@ class _Code:
     def row(self, block: Any, index: Any) -> Any:
         index = ir.IntType(64)(index) if isinstance(index, int) else index
         return self.builder.gep(self.builder.bitcast(block, _ROW.as_pointer()), [index])
+
+    def past(self, address: Any, offset: Any) -> Any:
+        """The address so many bytes further on."""
+        further = self.builder.gep(self.builder.bitcast(address, cgutils.voidptr_t), [offset])
+        return self.builder.bitcast(further, address.type)
 
     def load(self, address: Any) -> Any:
         return self.builder.load(address, align=min(4, getattr(address.type.pointee, "width", 32) // 8))
@@ -141,19 +154,28 @@ def _generator(write: Callable[..., None]) -> Callable[..., Any]:
 
 
 @instructions
-def _add_run(typing: Any, row: Any, start: Any, columns: Any, values: Any, block: Any, out: Any) -> Any:
-    """For each cell of a run, `out[row] += value * block[column]`, and the same with row and column exchanged."""
+def _add_run(
+    typing: Any, row: Any, first: Any, low: Any, high: Any, start: Any, values: Any, block: Any, out: Any
+) -> Any:
+    """For each cell of a run, `out[row] += value * block[column]`, and the same with row and column exchanged.
 
-    def write(code: _Code, row: Any, start: Any, columns: Any, values: Any, block: Any, out: Any) -> None:
+    `low` and `high` each hold four offsets from the column `first`.
+    """
+
+    def write(code: _Code, row: Any, first: Any, low: Any, high: Any, start: Any, values: Any, *blocks: Any) -> None:
+        builder, (block, out) = code.builder, blocks
         own, total = code.load(code.row(block, row)), _ROW(None)
-        for cell in range(_RUN):
-            column = code.builder.zext(code.load(code.at(columns, start, cell)), row.type)
-            value, other = code.spread(code.at(values, start, cell)), code.row(out, column)
-            total = code.add_product(total, value, code.load(code.row(block, column)))
+        for cell, (four, shift) in enumerate(product((low, high), range(0, 64, 16))):
+            offset = builder.and_(builder.lshr(four, four.type(shift)), four.type(0xFFFF))
+            value, (source, other) = (
+                code.spread(code.at(values, start, cell)),
+                (code.past(code.row(one, first), offset) for one in blocks),
+            )
+            total = code.add_product(total, value, code.load(source))
             code.store(code.add_product(code.load(other), value, own), other)
-        code.store(code.builder.fadd(code.load(code.row(out, row)), total), code.row(out, row))
+        code.store(builder.fadd(code.load(code.row(out, row)), total), code.row(out, row))
 
-    return numba.types.void(row, start, columns, values, block, out), _generator(write)
+    return numba.types.void(row, first, low, high, start, values, block, out), _generator(write)
 
 
 @instructions
@@ -166,6 +188,12 @@ def _overlap(typing: Any, size: Any, left: Any, right: Any, out: Any) -> Any:
             sums = [cgutils.alloca_once_value(code.builder, code.load(code.row(out, lane))) for lane in lanes]
             with cgutils.for_range(code.builder, size) as loop:
                 own, start = code.load(code.row(right, loop.index)), code.builder.mul(loop.index, size.type(BLOCK))
+                # Each pass fetches its share of the next tile.
+                later = code.builder.add(
+                    code.builder.mul(loop.index, size.type(_SUMS)), size.type(_TILE * (BLOCK + first))
+                )
+                for block in (left, right):
+                    write_prefetch(code.builder, code.at(block, later))
                 for lane, total in zip(lanes, sums, strict=True):
                     code.store(code.add_product(code.load(total), code.spread(code.at(left, start, lane)), own), total)
             for lane, total in zip(lanes, sums, strict=True):

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 
+from lexcomp.machine import in_background
 from lexcomp.model.replacements import loops
 from lexcomp.model.replacements.batches import Batches, each
 from lexcomp.model.replacements.counting import Followers, Index
@@ -74,9 +75,11 @@ def _uses(batches: Sequence[_Used], dates: np.ndarray, timeline: Timeline) -> Us
     raw, damped, words, documents, *columns = zip(*batches, strict=True)
     sizes, (lengths, authors, contents) = np.bincount(dates, words), map(np.concatenate, columns)
     by_unit, when = indicator(dates, len(sizes)).astype(float), np.repeat(dates, [len(b.lengths) for b in batches])
+    table = in_background(partial(_side_by_side, documents, [len(batch.lengths) for batch in batches]))
+    order = in_background(partial(np.lexsort, (contents, when)))
     all_raw, all_damped = ((by_unit @ sp.vstack(rows)).T.tocsr() for rows in (raw, damped))
-    table, order = _side_by_side(documents, [len(batch.lengths) for batch in batches]), np.lexsort((contents, when))
-    return Uses(timeline, all_raw, all_damped, sizes, table, lengths, when, authors, order, np.arange(table.shape[0]))
+    heads = np.arange(all_raw.shape[0])
+    return Uses(timeline, all_raw, all_damped, sizes, table.result(), lengths, when, authors, order.result(), heads)
 
 
 def _side_by_side(triples: Sequence[Sequence[np.ndarray]], widths: list[int]) -> sp.csr_array:
