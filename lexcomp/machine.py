@@ -3,6 +3,7 @@
 import gc
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
@@ -32,6 +33,18 @@ def in_background(function: Callable[[], R]) -> Future[R]:
 
     threading.Thread(target=run, daemon=True).start()
     return future
+
+
+def ahead(read: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """`map`, with the next item read meanwhile, so that a task doesn't wait for the disk or the bucket."""
+    with ThreadPoolExecutor(1) as pool:
+        begun = deque[Future[R]]()
+        for item in items:
+            begun.append(pool.submit(read, item))
+            if len(begun) > 1:
+                yield begun.popleft().result()
+        if begun:
+            yield begun.pop().result()
 
 
 def threaded(function: Callable[[T], R], items: Iterable[T], most: int = 1024) -> Iterator[R]:

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lexcomp.machine import ahead
 from lexcomp.query.parts import Parts
 from lexcomp.spark.tasks import share_out
 from lexcomp.spark.workers import Workers
@@ -33,8 +34,8 @@ def count_parts(parts: Parts, wanted: Sequence[tuple[Part, str]], language: str,
 
 
 def _count_group(parts: Parts, language: str, group: list[tuple[Part, str]]) -> None:
-    for part, name in group:
-        tokens, table = parts.tokens(part, ["author"])
+    read = ahead(partial(parts.tokens, columns=["author"]), [part for part, _ in group])
+    for (_, name), (tokens, table) in zip(group, read, strict=True):
         counted.save(
             parts.store,
             name,
@@ -110,8 +111,8 @@ def _respelt(key: str, lemma: str) -> str:
 
 def _tallies(tokens: Tokens, language: str) -> dict[str, np.ndarray]:
     """By type: its uses, and those that tell a name from a word and a transcriber's remark from speech."""
-    ids, keys, forms = tokens.ids, tokens.types["key"], tokens.types["form"]
-    counts, content = tokens.counts(), tokens.kinds == Kind.CONTENT
+    ids, keys, forms = tokens.ids.astype(np.intp), tokens.types["key"], tokens.types["form"]
+    counts, content = np.bincount(ids, minlength=len(keys)), tokens.kinds == Kind.CONTENT
     capital = pc.match_substring_regex(forms, r"^#?\p{Lu}").to_numpy()
     lower = pc.match_substring_regex(forms, r"^#?\p{Ll}").to_numpy()
 

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
+from lexcomp.machine import ahead
 from lexcomp.model.usage import Passage, Question, Usage, observe
 from lexcomp.query.parts import Parts
 from lexcomp.spark.tasks import share_out
@@ -48,9 +49,9 @@ def _observe(
 ) -> dict[int, Usage]:
     group, questions = work
     found: dict[int, list[Usage]] = defaultdict(list)
-    for part in group:
-        asked = {index: question for index, question in questions.items() if part.unit in question.spans.both}
-        for index, usage in zip(asked, observe(read_text(parts, part, words), [*asked.values()], window), strict=True):
+    for text in ahead(partial(read_text, parts, words=words), group):
+        asked = {index: question for index, question in questions.items() if text.unit in question.spans.both}
+        for index, usage in zip(asked, observe(text, [*asked.values()], window), strict=True):
             found[index].append(usage)
             if len(found[index]) > _PENDING:
                 found[index] = [Usage.total(found[index])]

@@ -15,6 +15,7 @@ from lexcomp.ingest.dividing import Dividing, Job
 from lexcomp.ingest.draft import Draft, by_unit
 from lexcomp.ingest.duplicates import DISCARDED, Rules
 from lexcomp.ingest.staging import Chunk
+from lexcomp.machine import ahead
 from lexcomp.settings import Settings
 from lexcomp.spark.shuffle import Piece
 from lexcomp.spark.tasks import Cluster, share_out
@@ -111,11 +112,12 @@ class Consolidating:
                 yield pa.table({"key": names, "value": (2 * chunk.unit + sure).astype(np.int32)}).drop_null()
 
     def _write(self, jobs: list[Job]) -> list[Part]:
+        read = zip(jobs, ahead(staging.read_all, [job.chunks for job in jobs]), strict=True)
         with parquet.Writer() as writer:
-            return [part for job in jobs for part in self._part(writer, job)]
+            return [part for job, chunks in read for part in self._part(writer, job, chunks)]
 
-    def _part(self, writer: parquet.Writer, job: Job) -> Iterable[Part]:
-        posts, read = self.settings.text.posts, staging.read_all(job.chunks)
+    def _part(self, writer: parquet.Writer, job: Job, read: list[pa.Table]) -> Iterable[Part]:
+        posts = self.settings.text.posts
         for place, bits in enumerate(job.marks):
             if bits is not None:
                 marked = np.unpackbits(np.frombuffer(bits, np.uint8), count=len(read[place])).astype(bool)

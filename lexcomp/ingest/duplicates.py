@@ -75,7 +75,7 @@ class Rules:
         status, shared = np.full(len(keys), DISCARDED, np.int8), np.bincount(ids).take(ids) > 1
         status[rows[~shared[rows]]] = COUNTED
         status[rows := _first(rows[shared[rows]], keys.select(KEYS).drop_columns("author_rank"))] = DUPLICATE
-        status[_first(rows, self._same_post(keys))] = COUNTED
+        status[rows[_first(np.arange(len(rows)), self._same_post(keys.select(KEYS).take(rows)))]] = COUNTED
         for own, _ in names(keys) if superseded else ():
             status[(status == COUNTED) & pc.is_in(own, pa.array(superseded, pa.string())).to_numpy()] = DUPLICATE
         return status

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from lexcomp.analysis.corpus import Corpus, is_large
-from lexcomp.machine import threaded
+from lexcomp.machine import ahead, threaded
 from lexcomp.query.parts import Parts
 from lexcomp.report.authorship import LEAST_AUTHORS, by_enough_authors
 from lexcomp.report.steps import Steps
@@ -99,10 +99,9 @@ def _tally(parts: Parts, steps: Steps, common: pa.Array | None) -> _Tally:
     lemmas, forms = Numbering(), Numbering()
     by_step, by_form = (sp.csr_array((0, 0), dtype=np.int64) for _ in range(2))
     tallies = np.zeros((3, 0), np.int64)
-    batches = np.cumsum([part.words for part in parts.all]) // _BATCH
-    for number in np.unique(batches):
-        batch = [*compress(parts.all, batches == number)]
-        tables = list(threaded(read, batch))
+    numbers = np.cumsum([part.words for part in parts.all]) // _BATCH
+    batches = [[*compress(parts.all, numbers == number)] for number in np.unique(numbers)]
+    for batch, tables in zip(batches, ahead(lambda batch: [*threaded(read, batch)], batches), strict=True):
         table = pa.concat_tables(tables)
         lemma, form = lemmas.of(table["lemma"]), forms.of(table["key"])
         step = np.repeat(steps.of([part.unit for part in batch]), [len(one) for one in tables])

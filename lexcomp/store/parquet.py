@@ -1,5 +1,6 @@
 """Reading and writing one Parquet file of a store."""
 
+from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from typing import Any
@@ -9,6 +10,8 @@ import pyarrow.parquet as pq
 
 from lexcomp import files
 from lexcomp.errors import InputError
+
+_BEHIND = 4  # files that may wait to be written: those of one part
 
 
 def read(url: str, columns: list[str] | None = None) -> pa.Table:
@@ -24,23 +27,23 @@ def write(url: str, table: pa.Table, *, durable: bool = True, **options: Any) ->
 
 
 class Writer(AbstractContextManager):
-    """Encodes the next file while the disk or the bucket takes the last. All are written when it closes."""
+    """Encodes the next files while the disk or the bucket takes the last. All are written when it closes."""
 
     def __init__(self) -> None:
-        self._pool, self._last = ThreadPoolExecutor(1), list[Future[None]]()
+        self._pool, self._begun = ThreadPoolExecutor(_BEHIND), deque[Future[None]]()
 
     def write(self, url: str, table: pa.Table, **options: Any) -> None:
         data = _encoded(table, options)
-        self._wait()
-        self._last.append(self._pool.submit(files.write, url, data))
+        self._wait(_BEHIND - 1)
+        self._begun.append(self._pool.submit(files.write, url, data))
 
     def __exit__(self, *error: object) -> None:
         self._pool.shutdown()
-        self._wait()
+        self._wait(0)
 
-    def _wait(self) -> None:
-        if self._last:
-            self._last.pop().result()
+    def _wait(self, left: int) -> None:
+        while len(self._begun) > left:
+            self._begun.popleft().result()
 
 
 def _encoded(table: pa.Table, options: dict[str, Any]) -> pa.Buffer:
