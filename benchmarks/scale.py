@@ -11,6 +11,7 @@ from benchmarks.commands import compare, yardstick
 from benchmarks.measuring import Cost, lexcomp, release, row
 
 RESULTS = corpora.WORK / "coha-results"
+_DAILY = 3
 
 
 def _run(command: Callable[..., Cost], source: Path, *flags: str, keep: Path | None = None) -> Cost:
@@ -52,10 +53,14 @@ def answers() -> None:
 
 
 def feed() -> None:
-    """The last day is held back for the daily job."""
+    """The last days are held back for the daily job. One alone would be at the mercy of the machine's speed."""
     days = sorted(corpora.feed(1).iterdir())
+    first = days[:-_DAILY]
     with tempfile.TemporaryDirectory(dir=corpora.WORK) as store:
-        whole = lexcomp("run", *days[:-1], "--config=twitter", "--store", store)
-        row("one more day, to a fresh report", lexcomp("run", *days, "--store", store), "the whole `run`", whole)
+        whole = lexcomp("run", *first, "--config=twitter", "--store", store)
+        for day in range(1, _DAILY + 1):
+            cost = lexcomp("run", *days[: len(first) + day], "--store", store)
+            onset = ", with an onset" * ("Onsets" in cost.stages)
+            row(f"one more day{onset}, to a fresh report", cost, "the whole `run`", whole)
     with tempfile.TemporaryDirectory(dir=corpora.WORK) as store:
-        row("`run`, the feed", whole, "0.1.0", release("run", *days[:-1], "--config=twitter", "--store", store))
+        row("`run`, the feed", whole, "0.1.0", release("run", *first, "--config=twitter", "--store", store))

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
+from lexcomp.model.blocks import Symmetric, empty_blocks
 from lexcomp.model.svd import truncated_svd
 
 
@@ -34,3 +35,14 @@ def test_a_matrix_of_low_rank_gives_fewer_dimensions(size):
 
 def test_an_empty_matrix_has_no_dimensions():
     assert truncated_svd(sp.csr_array((1000, 1000), dtype=np.float32), 100)[1].shape == (1000, 0)
+
+
+@pytest.mark.parametrize("size", [1, 7, 1024, 1025, 2051, 70_000])
+def test_a_multiply_reads_only_the_upper_triangle_at_any_size(size):
+    rng = np.random.default_rng(size)
+    places = np.hstack([rng.integers(size, size=(2, 20 * size)), [[size - 1, 0], [size - 1, size - 1]]])
+    matrix = sp.csr_array((rng.random(places.shape[1], np.float32), places), (size, size))
+    block, out = empty_blocks(2, size)
+    block[:] = rng.standard_normal(block.shape)
+    expected = (sp.triu(matrix) + sp.triu(matrix, 1).T).astype(float) @ block
+    assert abs(Symmetric(matrix).times(block, out) - expected).max() < 1e-4
