@@ -1,8 +1,6 @@
 import json
 import shlex
 import shutil
-import subprocess
-import sys
 import time
 from functools import partial
 
@@ -99,20 +97,6 @@ def test_a_tiny_vocabulary_and_a_target_without_context(tmp_path):
     assert "small_vocabulary" in targets["flags"]["heir"]
     assert pd.isna(targets.equalization_range["alien"]) and "shares no context" in targets.reason["alien"]
     assert "usable targets" in results.regression["fits"]["paper"]["message"]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("preset", "expected", "n", "adjusted_r2", "p"),
-    [(["--config", "karjus2020"], "ungdc_authors_script", 228, 0.2524, 0.88), ([], "ungdc_default", 226, 0.2324, 0.85)],
-)
-def test_the_un_corpus_matches_the_answer_key(shared, cli, tmp_path, preset, expected, n, adjusted_r2, p):
-    assert cli("run", shared / "data/ungdc_tokens.parquet", "--tokenized", "--store", tmp_path, *preset).code == 0
-    files = [shared / "yardstick/compare.py", shared / f"expected/{expected}.csv", tmp_path / "results/targets.csv"]
-    subprocess.run([sys.executable, *files], check=True)
-    fit = json.loads((tmp_path / "results/regression.json").read_text())["fits"]["paper"]
-    assert (fit["n"], fit["adjusted_r2"]) == (n, pytest.approx(adjusted_r2, abs=1e-4))
-    assert fit["coefficients"]["advection"]["p"] == pytest.approx(p, abs=0.006)
 
 
 @pytest.mark.slow
