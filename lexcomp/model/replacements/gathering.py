@@ -32,7 +32,7 @@ class _Used(NamedTuple):
     documents: Sequence[np.ndarray]  # a CSR triple of terms by sampled documents
     lengths: np.ndarray
     authors: np.ndarray
-    contents: np.ndarray  # a hash of each document's words
+    contents: np.ndarray  # a hash of each document's terms
 
 
 def gather(batches: Batches, vocabulary: Vocabulary) -> tuple[Contexts, Uses]:
@@ -48,6 +48,7 @@ def gather(batches: Batches, vocabulary: Vocabulary) -> tuple[Contexts, Uses]:
         places, numbers = vocabulary.phrases_in(batches.pairs(number), word)
         index = Index.of(stream, word, places, np.add.outer([words, size], numbers), len(by_row))
         lengths, contents = loops.by_document(stream.forms, stream.bounds, running.take(word), marks.take(word))
+        np.add.at(contents, np.searchsorted(stream.bounds, places, "right") - 1, marks[words + numbers])
         kept = contents % stride == 0
         sums, cells = index.damped(lengths, uses / total, np.where(kept, kept.cumsum(dtype=np.int32) - 1, -1))
         raw, damped = (sp.csr_array(row[None]) for row in (np.diff(index.starts[: size + 1]).astype(float), sums))
