@@ -1,4 +1,4 @@
-"""The Spark stage that counts each part's contexts for the search, once."""
+"""The Spark stage that counts each part's forms and numbers its tokens for the search, once."""
 
 from __future__ import annotations
 

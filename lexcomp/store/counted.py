@@ -1,4 +1,4 @@
-"""The contexts that an analysis has counted in each part, kept so that the next one counts only new parts."""
+"""What an analysis has counted in each part for the search, kept so that the next one counts only new parts."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
