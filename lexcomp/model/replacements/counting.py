@@ -17,7 +17,7 @@ _NONE = 0xFFFF  # a column that a use lacks
 class Stream(NamedTuple):
     """Running text, and what each of its distinct forms is."""
 
-    forms: np.ndarray  # (tokens,) int32, into the masks
+    forms: np.ndarray  # (tokens,) into the masks
     bounds: np.ndarray  # (documents + 1,)
     content: np.ndarray
     ends_sentence: np.ndarray
@@ -81,7 +81,7 @@ def _ranks(rows: Any, size: int) -> Any:
 
 @compiled
 def _of_words(words: Any, kinds: Any, bounds: Any, ranks: Any, uses: Any) -> None:
-    """A kind is 1 for a content word, plus 2 if the look for the nearest one ends there. Sums stand for branches."""
+    """A kind is 1 for a content word, plus 2 if the look for the nearest one ends there. Masks replace branches."""
     for document in range(len(bounds) - 1):
         near = ahead = far = np.int64(_NONE)  # `ahead` is the next content word, as is `far` unless it is `near`
         for before in range(bounds[document + 1] - bounds[document]):
