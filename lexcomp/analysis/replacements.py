@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import wait
 from contextlib import contextmanager
 from functools import partial
@@ -16,13 +16,13 @@ import pyarrow as pa
 from lexcomp import progress
 from lexcomp.analysis import contexts
 from lexcomp.analysis.corpus import is_large
+from lexcomp.analysis.settled import Settled
 from lexcomp.machine import in_background, threaded
 from lexcomp.model.replacements.batches import Pairs
 from lexcomp.model.replacements.columns import COLUMNS, typed
 from lexcomp.model.replacements.counting import Stream
-from lexcomp.model.replacements.gathering import gather
 from lexcomp.model.replacements.search import Found, nothing, search
-from lexcomp.model.replacements.vocabulary import Vocabulary
+from lexcomp.model.replacements.timeline import Timeline
 from lexcomp.query.parts import Parts
 from lexcomp.spark.workers import Workers
 from lexcomp.store import counted
@@ -66,20 +66,24 @@ def searching(parts: Parts, names: Callable[[], Iterable[str]], workers: Workers
         yield lambda: _labelled(nothing(f"It takes text from two {parts.settings.calendar.name}s."), parts)
         return
     stems = counted.stems(store)
-    entries = [counted.name(stems[p.documents], parts.key(p), parts.recipe.merge, contexts.RULES) for p in held]
+    inputs = (parts.recipe.merge, contexts.RULES)
+    entries = [counted.name(counted.PARTS, stems[part.documents], parts.key(part), *inputs) for part in held]
     batches, whole = _Cached(store, entries, np.array([p.unit for p in held])), partial(counted.is_whole, store)
     missing = [*compress(zip(held, entries, strict=True), (not there for there in threaded(whole, entries)))]
     if missing:
         contexts.count_parts(parts, missing, text.language, workers)
-    work = partial(_search, parts.settings.ignored, () if has_text(store.manifest) else [*names()])
+    feed = is_large(parts) and text.unit == "day"
+    timeline = Timeline.of(batches.units, np.array([part.words for part in held]), feed)
+    settled = Settled.of(store, parts.settings, timeline, batches.units, entries)
+    work = partial(_search, settled, () if has_text(store.manifest) else [*names()])
 
     def finish() -> Found:
         with progress.stage("Finding replacements"):
             found = started.result()
-        counted.prune(store, {*entries})
+        counted.prune(store, {*entries, *settled.names.values()})
         if not has_text(store.manifest) and not found.summary["note"]:
             found.summary["note"] = "The store keeps no text, so only content words were searched."
-        found.summary.update(counted=len(missing), reused=len(held) - len(missing))
+        found.summary.update(counted=len(missing), reused=len(held) - len(missing), until=settled.until)
         return _labelled(found, parts)
 
     if is_large(parts):
@@ -96,11 +100,11 @@ def searching(parts: Parts, names: Callable[[], Iterable[str]], workers: Workers
             wait([started], 0.5)
 
 
-def _search(ignored: Sequence[str], names: Collection[str], batches: _Cached) -> Found:
-    vocabulary = Vocabulary.of(batches, ignored)
+def _search(settled: Settled, names: Collection[str], batches: _Cached) -> Found:
+    vocabulary = settled.vocabulary(batches)
     if (vocabulary.terms.searched > 0).sum() < 2:
         return nothing(f"It takes words with {vocabulary.floor} uses or more.")
-    found = search(vocabulary, *gather(batches, vocabulary), names)
+    found = search(vocabulary, *settled.gathered(batches, vocabulary), names)
     pa.default_memory_pool().release_unused()  # or this worker would hold it all through the onsets
     return found
 

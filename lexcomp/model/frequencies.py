@@ -95,8 +95,10 @@ class Frequencies:
         return found.copy()
 
     def _count(self, span: range) -> np.ndarray:
-        cells, table = self._cells(span), self._by_unit
-        return np.bincount(table.indices[cells], table.data[cells], len(self.words)).astype(np.int64)
+        own, cells, table = self.columns(span), self._cells(span), self._by_unit
+        ends = table.indptr[own.start : own.stop + 1] - cells.start
+        some = sp.csc_array((table.data[cells], table.indices[cells], ends), (len(self.words), len(ends) - 1))
+        return (some @ np.ones(len(ends) - 1, table.dtype)).astype(np.int64)
 
     @lazy
     def _recent(self) -> deque[tuple[range, np.ndarray]]:

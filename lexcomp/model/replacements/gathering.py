@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from lexcomp.machine import in_background
 from lexcomp.model.replacements import loops
 from lexcomp.model.replacements.batches import Batches, each
 from lexcomp.model.replacements.counting import Followers, Index
-from lexcomp.model.replacements.tables import Contexts, Uses, indicator
+from lexcomp.model.replacements.tables import Contexts, Uses
 from lexcomp.model.replacements.timeline import Timeline
 from lexcomp.model.replacements.vocabulary import Vocabulary
 
@@ -24,26 +24,48 @@ _HELD = 16_000_000  # cells, before they are added up
 
 
 class _Used(NamedTuple):
-    """One batch's part of `Uses`."""
+    """One batch's part of a `Block`."""
 
-    raw: sp.csr_array
-    damped: sp.csr_array
-    words: float
-    documents: Sequence[np.ndarray]  # a CSR triple of terms by sampled documents
+    terms: np.ndarray
+    raw: np.ndarray
+    damped: np.ndarray
     lengths: np.ndarray
     authors: np.ndarray
     contents: np.ndarray  # a hash of each document's terms
+    words: float
+    documents: Sequence[np.ndarray]  # a CSR triple of terms by sampled documents
 
 
-def gather(batches: Batches, vocabulary: Vocabulary) -> tuple[Contexts, Uses]:
-    timeline, terms, words = Timeline(np.unique(batches.units)), vocabulary.terms, vocabulary.words
-    dates, size, count = np.searchsorted(timeline.units, batches.units), len(terms), timeline.size
+class Block(NamedTuple):
+    """All that is counted in the batches of one block, as flat arrays."""
+
+    sizes: np.ndarray  # these three are its `Followers`
+    columns: np.ndarray
+    counts: np.ndarray
+    terms: np.ndarray  # those that each batch uses, one batch after another, with their uses
+    raw: np.ndarray
+    damped: np.ndarray
+    lengths: np.ndarray  # (sampled documents,)
+    authors: np.ndarray
+    order: np.ndarray  # of those documents, by date and content
+    words: np.ndarray  # (batches,)
+    distinct: np.ndarray  # (batches,) how many terms each uses
+    sampled: np.ndarray  # (batches,) and how many of its documents are sampled
+    values: np.ndarray  # these three are a CSR triple of terms by sampled documents
+    holders: np.ndarray
+    ends: np.ndarray
+
+
+def counter(batches: Batches, vocabulary: Vocabulary, timeline: Timeline) -> Callable[[int], Block]:
+    """A function that counts a block. Of the other blocks it knows only their number, and the vocabulary."""
+    terms, words, size = vocabulary.terms, vocabulary.words, len(vocabulary.terms)
+    blocks = timeline.blocks_of(batches.units)
     uses, total = terms["count"].to_numpy(), terms.running.sum()
     running, marks = terms.running.to_numpy() / uses.clip(1), np.random.default_rng(0).integers(1, 1 << 32, size)
-    stride, used = int(np.ceil(total / 2 / _MOST_DOCUMENT_CELLS)), dict[int, _Used]()
+    stride = int(np.ceil(total / 2 / _MOST_DOCUMENT_CELLS))
     by_row = np.append(uses, uses[words:]).clip(1).astype(np.float32)
 
-    def cells_of(number: int) -> Followers:
+    def cells_of(used: list[_Used], number: int) -> Followers:
         stream, word = batches.stream(number), vocabulary.words_of(number)
         places, numbers = vocabulary.phrases_in(batches.pairs(number), word)
         index = Index.of(stream, word, places, np.add.outer([words, size], numbers), len(by_row))
@@ -51,45 +73,65 @@ def gather(batches: Batches, vocabulary: Vocabulary) -> tuple[Contexts, Uses]:
         np.add.at(contents, np.searchsorted(stream.bounds, places, "right") - 1, marks[words + numbers])
         kept = contents % stride == 0
         sums, cells = index.damped(lengths, uses / total, np.where(kept, kept.cumsum(dtype=np.int32) - 1, -1))
-        raw, damped = (sp.csr_array(row[None]) for row in (np.diff(index.starts[: size + 1]).astype(float), sums))
-        used[number] = _Used(
-            raw, damped, lengths.sum(), cells, lengths[kept], batches.authors(number)[kept], contents[kept]
-        )
+        own = np.flatnonzero(raw := np.diff(index.starts[: size + 1]).astype(np.int32)).astype(np.int32)
+        sample = (column[kept] for column in (lengths, batches.authors(number), contents))
+        used.append(_Used._make([own, raw[own], sums[own], *sample, lengths.sum(), cells]))
         return index.followers()
 
-    def block_of(block: int) -> Followers:
-        own = np.flatnonzero(timeline.blocks[dates] == block).tolist()
-        return _within(_total(map(cells_of, own), words), _MOST_CELLS // count, by_row)
+    def count(block: int) -> Block:
+        used, own = list[_Used](), np.flatnonzero(blocks == block)
+        pieces = map(partial(cells_of, used), own.tolist())
+        cells = _within(_total(pieces, words), _MOST_CELLS // timeline.size, by_row)
+        *joined, contents, sizes, documents = zip(*used, strict=True)
+        distinct, sampled = [len(one.terms) for one in used], [len(one.lengths) for one in used]
+        order = np.lexsort((np.concatenate(contents), np.repeat(batches.units[own], sampled)))
+        by_batch, triple = map(np.array, (sizes, distinct, sampled)), _side_by_side(documents, sampled)
+        return Block._make([*cells, *map(np.concatenate, joined), order, *by_batch, *triple])
 
+    return count
+
+
+def gather(
+    block_of: Callable[[int], Block], units: np.ndarray, vocabulary: Vocabulary, timeline: Timeline
+) -> tuple[Contexts, Uses]:
+    """`units` are those of the batches."""
+    size, words, count = len(vocabulary.terms), vocabulary.words, timeline.size
     # A token has at most six cells. Room that is never written to costs nothing.
-    room = 2 * min(6 * int(uses.sum()), _MOST_CELLS)
-    contexts, weights = np.empty(room, np.int32), np.empty(room, np.float32)
+    room = 2 * (_MOST_CELLS if timeline.growing else min(6 * int(vocabulary.terms["count"].sum()), _MOST_CELLS))
+    contexts, weights, held = np.empty(room, np.int32), np.empty(room, np.float32), list[Block]()
     starts, totals = np.zeros((count, size + 1), np.int64), np.zeros((count + 1, 4 * words))
-    for block, cells in enumerate(each(block_of, count)):
-        starts[block, 0], totals[block + 1] = starts[block - 1, -1], totals[block]
-        loops.both_ways(*cells, words, starts[block], contexts, weights, totals[block + 1])
+    for number, block in enumerate(each(block_of, count)):
+        starts[number, 0], totals[number + 1] = starts[number - 1, -1], totals[number]
+        loops.both_ways(*block[:3], words, starts[number], contexts, weights, totals[number + 1])
+        held.append(block._replace(columns=np.zeros(0), counts=np.zeros(0)))
     found = Contexts(starts, contexts, weights, totals.astype(np.float32), np.arange(size))
-    return found, _uses([used.pop(number) for number in range(len(dates))], dates, timeline)
+    return found, _uses(held, np.searchsorted(timeline.units, units), timeline)
 
 
-def _uses(batches: Sequence[_Used], dates: np.ndarray, timeline: Timeline) -> Uses:
-    raw, damped, words, documents, *columns = zip(*batches, strict=True)
-    sizes, (lengths, authors, contents) = np.bincount(dates, words), map(np.concatenate, columns)
-    by_unit, when = indicator(dates, len(sizes)).astype(float), np.repeat(dates, [len(b.lengths) for b in batches])
-    table = in_background(partial(_side_by_side, documents, [len(batch.lengths) for batch in batches]))
-    order = in_background(partial(np.lexsort, (contents, when)))
-    all_raw, all_damped = ((by_unit @ sp.vstack(rows)).T.tocsr() for rows in (raw, damped))
-    heads = np.arange(all_raw.shape[0])
-    return Uses(timeline, all_raw, all_damped, sizes, table.result(), lengths, when, authors, order.result(), heads)
+def _uses(blocks: Sequence[Block], dates: np.ndarray, timeline: Timeline) -> Uses:
+    def joined(name: str) -> np.ndarray:
+        return np.concatenate([getattr(block, name) for block in blocks])
+
+    size, widths = len(blocks[0].ends) - 1, [len(block.lengths) for block in blocks]
+    table = in_background(partial(_side_by_side, [block[-3:] for block in blocks], widths))
+    order, when = joined("order") + np.repeat(np.cumsum(widths) - widths, widths), np.repeat(dates, joined("sampled"))
+    sizes, terms = np.bincount(dates, joined("words")), joined("terms")
+    # A unit's batches stand together, so they make one column, in which a term may stand more than once.
+    ends = np.append(0, np.bincount(dates, joined("distinct")).cumsum()).astype(np.int32)
+    raw, damped = (sp.csc_array((joined(n), terms, ends), (size, len(sizes)), float).tocsr() for n in ("raw", "damped"))
+    for matrix in (raw, damped):
+        matrix.sum_duplicates()
+    documents, lengths = sp.csr_array(table.result(), shape=(size, sum(widths))), joined("lengths")
+    return Uses(timeline, raw, damped, sizes, documents, lengths, when, joined("authors"), order, np.arange(size))
 
 
-def _side_by_side(triples: Sequence[Sequence[np.ndarray]], widths: list[int]) -> sp.csr_array:
-    """SciPy's `hstack` would copy the cells twice."""
+def _side_by_side(triples: Sequence[Sequence[np.ndarray]], widths: Sequence[int]) -> tuple[np.ndarray, ...]:
+    """CSR triples as one. SciPy's `hstack` would copy the cells twice."""
     bounds = reduce(np.add, (ends for *_, ends in triples))
     data, indices, at = np.empty(bounds[-1], np.float32), np.empty(bounds[-1], np.int32), bounds[:-1].copy()
     for triple, shift in zip(triples, np.cumsum([0, *widths[:-1]]), strict=True):
         loops.append_rows(*triple, shift, at, data, indices)
-    return sp.csr_array((data, indices, bounds), shape=(len(at), sum(widths)))
+    return data, indices, bounds
 
 
 def _total(pieces: Iterator[Followers], words: int) -> Followers:

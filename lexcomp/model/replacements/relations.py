@@ -39,7 +39,9 @@ def kinds(vocabulary: Vocabulary, known_names: Collection[str]) -> pd.DataFrame:
     first, second = (found.iloc[phrases[word]].set_axis(phrases.index) for word in ("first", "second"))
     found.loc[phrases.index] = first | second
     found[["first", "second"]] = vocabulary.parts
-    return found.assign(searched=most("searched"), grammatical=~most("content"), phrase=terms.index >= vocabulary.words)
+    return found.assign(
+        searched=vocabulary.searched, grammatical=~most("content"), phrase=terms.index >= vocabulary.words
+    )
 
 
 def relation(pairs: pd.DataFrame, kinds: pd.DataFrame, uses: Uses) -> np.ndarray:

@@ -31,9 +31,10 @@ class Found(NamedTuple):
     summary: dict[str, Any]
 
 
-def search(vocabulary: Vocabulary, contexts: Contexts, uses: Uses, known_names: Collection[str] = ()) -> Found:
+def search(
+    vocabulary: Vocabulary, contexts: Contexts, uses: Uses, neighbours: Neighbours, known_names: Collection[str]
+) -> Found:
     kinds = relations.kinds(vocabulary, known_names)
-    neighbours = Neighbours.of(contexts, vocabulary, kinds.searched.to_numpy())
     heads = spellings.heads(vocabulary, near := neighbours.pairs(), contexts, uses)
     pooled_contexts, pooled = contexts.pooled(heads), uses.pooled(heads)
 
@@ -56,6 +57,7 @@ def search(vocabulary: Vocabulary, contexts: Contexts, uses: Uses, known_names: 
     )
     strong = pairs[pairs.strength == "strong"]
     lone = movers(vocabulary, kinds, pooled, strong[["new", "old"]].to_numpy(), calibration.MARGIN * chance)
+    terms = vocabulary.terms.assign(count=uses.raw.sum(axis=1))  # with the last block's uses
     tables = {
         "replacements": found.pairs,
         "handovers": found.handovers,
@@ -67,7 +69,7 @@ def search(vocabulary: Vocabulary, contexts: Contexts, uses: Uses, known_names: 
             ignore_index=True,
         ),
         "movers": lone.reset_index(drop=True),
-        "standings": standings(vocabulary, kinds, heads, pooled, pairs, moved, lone.index.to_numpy(), chance),
+        "standings": standings(terms, kinds, heads, pooled, pairs, moved, lone.index.to_numpy(), chance),
     }
     summary: dict[str, float] = {
         "floor": vocabulary.floor,
@@ -81,7 +83,9 @@ def search(vocabulary: Vocabulary, contexts: Contexts, uses: Uses, known_names: 
 def nothing(note: str) -> Found:
     """What a corpus that can't be searched gives, and why."""
     summary = dict.fromkeys(("floor", "terms", "blocks", "chance", "strong", "counted", "reused"), 0)
-    return Found({}, summary | {"shuffles": calibration.SHUFFLES, "threshold": calibration.STRONG, "note": note})
+    return Found(
+        {}, summary | {"shuffles": calibration.SHUFFLES, "threshold": calibration.STRONG, "until": "", "note": note}
+    )
 
 
 def _judged(pairs: pd.DataFrame, contexts: Contexts, uses: Uses, kinds: pd.DataFrame, chance: float) -> pd.DataFrame:

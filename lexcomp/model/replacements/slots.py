@@ -29,10 +29,11 @@ class Neighbours(NamedTuple):
     similarity: np.ndarray  # 0 where there is none
 
     @classmethod
-    def of(cls, contexts: Contexts, vocabulary: Vocabulary, searched: np.ndarray) -> Neighbours:
-        size = len(vocabulary.terms)
+    def of(cls, contexts: Contexts, vocabulary: Vocabulary, blocks: int) -> Neighbours:
+        """By the contexts of the first `blocks`."""
+        size, searched = len(vocabulary.terms), vocabulary.searched
         chunks = np.array_split(np.arange(size), -(-size // _CHUNK))
-        profiles = sp.vstack(list(threaded(partial(_profiles, contexts, searched), chunks)), "csr")
+        profiles = sp.vstack(list(threaded(partial(_profiles, contexts, searched, blocks), chunks)), "csr")
         by_term, by_context = (
             (m.indptr.astype(np.int64), m.indices.astype(kind), m.data)
             for m, kind in ((profiles, np.int32), (profiles.tocsc(), np.uint16))
@@ -70,15 +71,15 @@ class Neighbours(NamedTuple):
         return pd.DataFrame(found | {"ordinary": ordinary[new] * ordinary[old]})
 
 
-def _profiles(contexts: Contexts, searched: np.ndarray, terms: np.ndarray) -> sp.csr_array:
+def _profiles(contexts: Contexts, searched: np.ndarray, blocks: int, terms: np.ndarray) -> sp.csr_array:
     """Rows whose left and right halves each have length 1.
 
     The root flattens the weights, so that two terms are close only if they share many contexts: one formula that
     both stand in, such as "_ session", makes no pair.
     """
     spans = np.zeros((len(terms), 4))
-    spans[:, 1] = searched[terms] * len(contexts.starts)
-    cells, totals = contexts.sums(terms, spans), contexts.totals[-1]
+    spans[:, 1] = searched[terms] * blocks
+    cells, totals = contexts.sums(terms, spans), contexts.totals[blocks]
     rows, uses = cells.rows(), cells.uses[:, 0]
     own = np.bincount(rows, uses * (1 - (cells.contexts & 1)), len(terms)).astype(np.float32)
     pmi = np.log(uses * totals[::2].sum() / (own.clip(1).take(rows) * totals.clip(1).take(cells.contexts)))

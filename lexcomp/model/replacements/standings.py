@@ -10,7 +10,6 @@ import pandas as pd
 
 if TYPE_CHECKING:
     from lexcomp.model.replacements.tables import Uses
-    from lexcomp.model.replacements.vocabulary import Vocabulary
 
 _WHY = {
     "paired": "“{word}” is in a listed pair, with “{partner}”.",
@@ -23,7 +22,7 @@ _WHY = {
 
 
 def standings(
-    vocabulary: Vocabulary,
+    terms: pd.DataFrame,
     kinds: pd.DataFrame,
     heads: np.ndarray,
     uses: Uses,
@@ -33,7 +32,7 @@ def standings(
     chance: float,
 ) -> pd.DataFrame:
     """`log_change` is that of the window where the term moved most clearly, or of its best pair's."""
-    terms, movement, own = vocabulary.terms, uses.movement, np.arange(len(heads))
+    movement, own = uses.movement, np.arange(len(heads))
     standing = np.full(len(own), "unpartnered", object)
     partner, window = own.copy(), np.abs(movement.z).argmax(axis=1)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 _MOST_BLOCKS = 48
+_MOST_UNSETTLED = 0.1  # of the words
 _SCALES = (2, 3, 5, 10)  # a span is this part of the corpus
 _STEP = 0.6  # of a span, from one window to the next
 _LEAST_CHANGE = 0.25  # in log frequency
@@ -33,12 +34,33 @@ class Movement(NamedTuple):
 @dataclass(frozen=True)
 class Timeline:
     units: np.ndarray  # those with text, rising
+    growing: bool = False  # if so, a new unit changes only the last block, and the others are settled
+
+    @classmethod
+    def of(cls, units: np.ndarray, words: np.ndarray, feed: bool) -> Timeline:
+        """From each batch's unit and size. A feed is taken as growing if its last block is a small part of it."""
+        growing = cls(np.unique(units), growing=True)
+        last = words[growing.blocks_of(units) == growing.settled].sum()
+        if feed and len(growing.units) > _MOST_BLOCKS and last <= _MOST_UNSETTLED * words.sum():
+            return growing
+        return cls(growing.units)
 
     @cached_property
     def blocks(self) -> np.ndarray:
         """Each unit's block."""
-        each = -(-len(self.units) // _MOST_BLOCKS)
-        return np.arange(len(self.units)) * -(-len(self.units) // each) // len(self.units)
+        places, each = np.arange(len(self.units)), -(-len(self.units) // _MOST_BLOCKS)
+        return places // each if self.growing else places * -(-len(places) // each) // len(places)
+
+    @property
+    def settled(self) -> int:
+        """How many blocks choose the terms and their neighbours.
+
+        Leaving out the last loses no finding: a term that only one block uses has a `z` under `LEAST_Z`.
+        """
+        return self.size - self.growing
+
+    def blocks_of(self, units: np.ndarray) -> np.ndarray:
+        return self.blocks[np.searchsorted(self.units, units)]
 
     @property
     def size(self) -> int:

@@ -42,24 +42,30 @@ class Vocabulary:
     terms: pd.DataFrame  # words, then phrases: name, lemma, TALLIES, and for a phrase its words `first` and `second`
     words: int
     floor: int
+    spellings: pa.Table  # each `spelling` that counts as a word, with that `word`
     words_of: Callable[[int], np.ndarray]  # from a batch's number, the word of each of its forms
 
     @classmethod
-    def of(cls, batches: Batches, ignored: Sequence[str] = ()) -> Vocabulary:
+    def of(cls, batches: Batches, settled: int, ignored: Sequence[str] = ()) -> Vocabulary:
+        """From the first `settled` batches."""
         held: list[pa.Table] = []
-        for forms in each(lambda number: batches.forms(number, "spelling", "lemma", *TALLIES), len(batches.units)):
+        for forms in each(lambda number: batches.forms(number, "spelling", "lemma", *TALLIES), settled):
             held.append(forms)
             if sum(map(len, held[1:])) > max(_HELD, len(held[0])):
                 held = [_by_spelling(held)]
-        terms, floor, spellings = _words(_by_spelling(held), ignored)
+        words = cls.over(batches, *_words(_by_spelling(held), ignored))
+        return replace(words, terms=pd.concat([words.terms, _phrases(words, batches, settled)], ignore_index=True))
+
+    @classmethod
+    def over(cls, batches: Batches, terms: pd.DataFrame, floor: int, spellings: pa.Table) -> Vocabulary:
+        """From terms that are already chosen."""
 
         @lru_cache(_REMEMBERED)
         def words_of(number: int) -> np.ndarray:
             places = pc.index_in(batches.forms(number, "spelling")["spelling"], spellings["spelling"])
             return spellings["word"].take(places).fill_null(RARE).to_numpy().astype(np.uint16)
 
-        words = cls(terms, len(terms), floor, words_of)
-        return replace(words, terms=pd.concat([terms, _phrases(words, batches)], ignore_index=True))
+        return cls(terms, int((terms["first"] < 0).sum()), floor, spellings, words_of)
 
     def phrases_in(self, pairs: Pairs, word: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The tokens at which a phrase starts, and its number among the phrases."""
@@ -67,6 +73,11 @@ class Vocabulary:
         likely = np.flatnonzero(marked.take(keys % len(marked)))
         found = pc.index_in(keys.take(likely), known)
         return pairs.places[likely[found.is_valid().to_numpy(False)]], found.drop_null().to_numpy()
+
+    @property
+    def searched(self) -> np.ndarray:
+        """A mask of the terms that could replace another."""
+        return (self.terms.searched > self.terms["count"] / 2).to_numpy()
 
     @property
     def parts(self) -> np.ndarray:
@@ -93,7 +104,7 @@ def _by_spelling(tables: list[pa.Table]) -> pa.Table:
 
 
 def _words(table: pa.Table, ignored: Sequence[str]) -> tuple[pd.DataFrame, int, pa.Table]:
-    """The terms, the floor, and each `spelling` that counts as a word with that `word`.
+    """The terms, the floor and the spellings.
 
     The floor grows with the root of the corpus's size, and further if too many words reach it.
     """
@@ -115,7 +126,7 @@ def _words(table: pa.Table, ignored: Sequence[str]) -> tuple[pd.DataFrame, int, 
     return terms, floor, spellings
 
 
-def _phrases(words: Vocabulary, batches: Batches) -> pd.DataFrame:
+def _phrases(words: Vocabulary, batches: Batches, settled: int) -> pd.DataFrame:
     """The phrases, each named by its commonest form."""
     counts, lemmas = words.terms["count"].to_numpy(), words.terms.lemma.to_numpy()
 
@@ -141,9 +152,9 @@ def _phrases(words: Vocabulary, batches: Batches) -> pd.DataFrame:
         name = pc.binary_join_element_wise(names.take(first), names.take(second), " ")
         return pa.table({"key": word[first] * np.int64(words.words) + word[second], "name": name, "uses": uses})
 
-    for own in each(slots, len(batches.units)):
+    for own in each(slots, settled):
         np.add.at(counters, own, np.int32(1))
-    found = each(named, len(batches.units))
+    found = each(named, settled)
     forms = pa.concat_tables(found).group_by(["key", "name"], use_threads=False).aggregate([("uses", "sum")])
     forms = forms.sort_by([("uses_sum", "descending"), ("name", "ascending")]).to_pandas()
     phrases = forms.groupby("key").agg(name=("name", "first"), count=("uses_sum", "sum"))
