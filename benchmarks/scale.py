@@ -5,13 +5,14 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from statistics import fmean
 
 from benchmarks import corpora
 from benchmarks.commands import compare, yardstick
 from benchmarks.measuring import Cost, lexcomp, release, row
 
 RESULTS = corpora.WORK / "coha-results"
-_DAILY = 3
+_DAILY = 7  # a block of the feed, so that one of the days settles it
 
 
 def _run(command: Callable[..., Cost], source: Path, *flags: str, keep: Path | None = None) -> Cost:
@@ -58,9 +59,12 @@ def feed() -> None:
     first = days[:-_DAILY]
     with tempfile.TemporaryDirectory(dir=corpora.WORK) as store:
         whole = lexcomp("run", *first, "--config=twitter", "--store", store)
+        costs = []
         for day in range(1, _DAILY + 1):
-            cost = lexcomp("run", *days[: len(first) + day], "--store", store)
-            onset = ", with an onset" * ("Onsets" in cost.stages)
-            row(f"one more day{onset}, to a fresh report", cost, "the whole `run`", whole)
+            costs.append(cost := lexcomp("run", *days[: len(first) + day], "--store", store))
+            until = json.loads(Path(store, "results/run.json").read_text())["search"]["until"]
+            what = f"one more day{', with an onset' * ('Onsets' in cost.stages)}, settled until {until}"
+            row(what, cost, "the whole `run`", whole)
+        row("their mean", Cost(fmean(cost.seconds for cost in costs)), "the whole `run`", whole)
     with tempfile.TemporaryDirectory(dir=corpora.WORK) as store:
         row("`run`, the feed", whole, "0.1.0", release("run", *first, "--config=twitter", "--store", store))

@@ -66,7 +66,7 @@ def arrays(tokens: Tokens, language: str, phrases: bool) -> dict[str, np.ndarray
     content = np.isin(kinds_of, (Kind.CONTENT, Kind.NAME, Kind.OTHER)) & ~scrap
     numeral = _among(lemmas.take(example), languages.word_class(language, "Numbers|Ordinals|Compound numbers"))
     ends = _among(keys_of, ".!?") | (kinds_of == Kind.HOLE)
-    forms = _narrow(form.astype(np.int32)).take(tokens.ids)
+    forms = form.astype(np.min_scalar_type(len(example))).take(tokens.ids)  # unsigned, so widened when it is read
     possible = ((content | numeral) & phrases).take(forms[:-1]) & content.take(forms[1:])
     possible[tokens.bounds[(tokens.bounds > 0) & (tokens.bounds < len(forms))] - 1] = False
     places = np.flatnonzero(possible).astype(np.int32)
@@ -85,11 +85,6 @@ def arrays(tokens: Tokens, language: str, phrases: bool) -> dict[str, np.ndarray
         }
         | {"pairs_places": places, "pairs_first": forms.take(places), "pairs_second": forms.take(places + 1)}
     )
-
-
-def _narrow(values: np.ndarray) -> np.ndarray:
-    """Unsigned, which marks it to be widened again."""
-    return values.astype(np.min_scalar_type(values.max(initial=0)))
 
 
 def _spellings(keys: pa.Array, lemmas: pa.Array, kinds: np.ndarray) -> pa.Array:
@@ -112,7 +107,7 @@ def _respelt(key: str, lemma: str) -> str:
 def _tallies(tokens: Tokens, language: str) -> dict[str, np.ndarray]:
     """By type: its uses, and those that tell a name from a word and a transcriber's remark from speech."""
     ids, keys, forms = tokens.ids.astype(np.intp), tokens.types["key"], tokens.types["form"]
-    counts, content = np.bincount(ids, minlength=len(keys)), tokens.kinds == Kind.CONTENT
+    counts, content = tokens.counts(), tokens.kinds == Kind.CONTENT
     capital = pc.match_substring_regex(forms, r"^#?\p{Lu}").to_numpy()
     lower = pc.match_substring_regex(forms, r"^#?\p{Ll}").to_numpy()
 

@@ -18,7 +18,7 @@ from lexcomp.analysis import contexts
 from lexcomp.analysis.corpus import is_large
 from lexcomp.analysis.settled import Settled
 from lexcomp.machine import in_background, threaded
-from lexcomp.model.replacements.batches import Pairs
+from lexcomp.model.replacements.batches import Bigrams
 from lexcomp.model.replacements.columns import COLUMNS, typed
 from lexcomp.model.replacements.counting import Stream
 from lexcomp.model.replacements.search import Found, nothing, search
@@ -43,8 +43,8 @@ class _Cached(NamedTuple):
     def stream(self, number: int) -> Stream:
         return Stream(*self._arrays(number, *(f"stream_{field}" for field in Stream._fields)))
 
-    def pairs(self, number: int) -> Pairs:
-        return Pairs(*self._arrays(number, *(f"pairs_{field}" for field in Pairs._fields)))
+    def pairs(self, number: int) -> Bigrams:
+        return Bigrams(*self._arrays(number, *(f"pairs_{field}" for field in Bigrams._fields)))
 
     def authors(self, number: int) -> np.ndarray:
         return self._arrays(number, "authors")[0]

@@ -17,7 +17,7 @@ from numba.core.codegen import get_host_cpu_features
 from lexcomp.model.compiled import compiled, instructions, write_prefetch
 
 BLOCK = 16
-_RUN = 8  # cells of one row that are multiplied together, with no branch between them
+_RUN = 8  # cells of one row that are multiplied together, with no branch between them; `_add_run` needs 8
 _STRIP = 1024  # columns whose rows of both blocks stay in cache; their offsets in bytes fit in 16 bits
 _ROW = ir.VectorType(ir.FloatType(), BLOCK)
 _ROW_BYTES = 4 * BLOCK

@@ -70,7 +70,7 @@ def describe_pairs(results: Results, word: str) -> list[str]:
         return []
     found, standing = [describe(results, pair) for pair in pairs_with(results, word)], standing_of(results, word)
     alone = not found or (standing and standing["standing"] == "mover")
-    return [why(standing, word, search["floor"]), *found] if alone else found
+    return [why(standing, word, search), *found] if alone else found
 
 
 def describe(results: Results, pair: Pair) -> str:

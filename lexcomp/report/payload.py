@@ -86,7 +86,7 @@ def _entries(view: View, known: Vocabulary) -> list[tuple[Any, ...]]:
     entries = []
     for lemma, forms in zip(known.words, known.forms, strict=True):
         word = standings[lemma]["word"] if lemma in standings else lemma
-        no_pair = why(standings.get(lemma), word, search["floor"]) if search["terms"] else search["note"]
+        no_pair = why(standings.get(lemma), word, search) if search["terms"] else search["note"]
         entries.append((word, lemma, uses[lemma], forms, no_pair, missed.get(lemma)))
     return entries
 

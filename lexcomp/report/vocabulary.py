@@ -1,6 +1,7 @@
 """The words that the page can look up: those that are frequent, and that many documents and authors use."""
 
 from collections.abc import Collection
+from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
@@ -87,32 +88,41 @@ def _forms(cells: sp.coo_array, names: pa.Array) -> list[list[tuple[str, int]]]:
 
 
 def _tally(parts: Parts, steps: Steps, common: pa.Array | None) -> _Tally:
-    def read(part: Part) -> pa.Table:
-        table = parts.forms(part, ["key", "lemma", "kind", "documents", "authors"])
-        table = having(table, lemma=parts.recipe.merged(table["lemma"]))
-        kinds = table["kind"].to_numpy()
-        wanted = kinds < Kind.NUMBER
-        if common is not None:
-            wanted &= (kinds != Kind.CONTENT) | (index_in(table["lemma"].combine_chunks(), common) >= 0)
-        return table.filter(wanted)
-
     lemmas, forms = Numbering(), Numbering()
-    by_step, by_form = (sp.csr_array((0, 0), dtype=np.int64) for _ in range(2))
-    tallies = np.zeros((3, 0), np.int64)
+    by_form, tallies = sp.csr_array((0, 0), dtype=np.int64), np.zeros((3, 0), np.int64)
+    by_step: dict[int, sp.csr_array] = {}  # by a batch's first step: adding all to one table would be quadratic
     numbers = np.cumsum([part.words for part in parts.all]) // _BATCH
     batches = [[*compress(parts.all, numbers == number)] for number in np.unique(numbers)]
-    for batch, tables in zip(batches, ahead(lambda batch: [*threaded(read, batch)], batches), strict=True):
-        table = pa.concat_tables(tables)
-        lemma, form = lemmas.of(table["lemma"]), forms.of(table["key"])
-        step = np.repeat(steps.of([part.unit for part in batch]), [len(one) for one in tables])
+    for batch, (table, names) in zip(batches, ahead(partial(_read, parts, steps, common), batches), strict=True):
+        lemma, form = lemmas.of(names).take(table["lemma"].to_numpy()), forms.of(table["key"])
         uses, holding = (table[name].to_numpy().astype(np.int64) for name in ("count", "documents"))
-        by_step = _added(by_step, sp.csr_array((uses, (lemma, step)), (len(lemmas), steps.size)))
+        own = sp.csr_array((uses, (lemma, table["step"].to_numpy())), (len(lemmas), steps.size))
+        first = int(steps.of(batch[0].unit))
+        by_step[first] = _added(by_step[first], own) if first in by_step else own
         by_form = _added(by_form, sp.csr_array((uses, (lemma, form)), (len(lemmas), len(forms))))
         documents, anonymous, in_one_part = tallies = np.pad(tallies, [(0, 0), (0, len(forms) - tallies.shape[1])])
         np.add.at(documents, form, holding)
         np.add.at(anonymous, form, holding * table["authors"].is_null().to_numpy())
         np.maximum.at(in_one_part, form, table["authors"].fill_null(0).to_numpy().astype(np.int64))
-    return _Tally(lemmas.strings, forms.strings, by_step, by_form, documents, anonymous + in_one_part)
+    return _Tally(lemmas.strings, forms.strings, _sum([*by_step.values()]), by_form, documents, anonymous + in_one_part)
+
+
+def _read(parts: Parts, steps: Steps, common: pa.Array | None, batch: list[Part]) -> tuple[pa.Table, pa.Array]:
+    """The forms to tally, with their `step`; and the distinct lemmas, which their `lemma` numbers."""
+    tables = [*threaded(partial(parts.forms, columns=["key", "lemma", "kind", "documents", "authors"]), batch)]
+    table, step = pa.concat_tables(tables), steps.of([part.unit for part in batch]).astype(np.int32)
+    encoded, kinds = table["lemma"].dictionary_encode().combine_chunks(), table["kind"].to_numpy()
+    names, lemma, wanted = parts.recipe.merged(encoded.dictionary), encoded.indices.to_numpy(), kinds < Kind.NUMBER
+    if common is not None:
+        wanted &= (kinds != Kind.CONTENT) | (index_in(names, common) >= 0).take(lemma)
+    used = np.bincount(lemma[wanted], minlength=len(names)) > 0
+    table = having(table, lemma=(used.cumsum(dtype=np.int32) - 1).take(lemma), step=step.repeat([*map(len, tables)]))
+    return table.filter(wanted), names.filter(used)
+
+
+def _sum(tables: list[sp.csr_array]) -> sp.csr_array:
+    half = len(tables) // 2
+    return _added(_sum(tables[:half]), _sum(tables[half:])) if half else tables[0]
 
 
 def _added(smaller: sp.csr_array, larger: sp.csr_array) -> sp.csr_array:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from lexcomp.model.replacements.standings import enough
 from lexcomp.settings import Settings
 from lexcomp.store.manifest import Manifest
 
@@ -69,9 +70,9 @@ def _search(run: dict[str, Any]) -> str:
     if not (search := run.get("search", {})).get("shuffles"):
         return ""
     return (
-        f"Replacements were sought among {search['terms']:,} words and two-word phrases with {search['floor']:,.0f} "
-        "uses or more, as pairs in which one took the other's share of the same contexts; a strong pair changed "
-        f"more than any did in {_counted(search['shuffles'], 'shuffle')} of the documents' dates."
+        f"Replacements were sought among {search['terms']:,} words and two-word phrases with "
+        f"{enough(search, ' or more')}, as pairs in which one took the other's share of the same contexts; a strong "
+        f"pair changed more than any did in {_counted(search['shuffles'], 'shuffle')} of the documents' dates."
     )
 
 

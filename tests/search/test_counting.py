@@ -95,7 +95,7 @@ def test_a_documents_uses_are_damped_past_twice_their_share(documents, stride):
     damped = np.minimum(uses, fair) + fair * np.log(np.maximum(uses / fair, 1))
     assert sums == pytest.approx(damped.sum(axis=0), rel=1e-5)
     sample = damped[::stride].T
-    twice = gathering._side_by_side([cells, cells], [sample.shape[1]] * 2)
+    twice = sp.csr_array(gathering._side_by_side([cells, cells], [sample.shape[1]] * 2), (9, 2 * sample.shape[1]))
     assert twice.toarray() == pytest.approx(np.hstack([sample, sample]), rel=1e-5)
 
 

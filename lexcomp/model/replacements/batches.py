@@ -13,7 +13,7 @@ R = TypeVar("R")
 _AT_ONCE = 4  # more threads would gain little, and hold more
 
 
-class Pairs(NamedTuple):
+class Bigrams(NamedTuple):
     """Where two forms stand together that could be a phrase, and those forms."""
 
     places: np.ndarray
@@ -32,7 +32,7 @@ class Batches(Protocol):
 
     def stream(self, number: int) -> Stream: ...
 
-    def pairs(self, number: int) -> Pairs: ...
+    def pairs(self, number: int) -> Bigrams: ...
 
     def authors(self, number: int) -> np.ndarray: ...
 

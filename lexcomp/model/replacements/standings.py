@@ -60,9 +60,15 @@ def standings(
     return table[kinds.searched].reset_index(drop=True)
 
 
-def why(standing: Mapping[str, Any] | None, word: str, floor: int) -> str:
+def why(standing: Mapping[str, Any] | None, word: str, search: Mapping[str, Any]) -> str:
     """One sentence, from the word's row of the standings, or from None if it has none."""
     if standing is None:
-        return f"“{word}” was not searched: that takes a word or two-word phrase with {floor:,} uses, and not ignored."
+        needed = f"a word or two-word phrase with {enough(search)}, and not ignored"
+        return f"“{word}” was not searched: that takes {needed}."
     moved, other_way = ("rose", "fell") if standing["log_change"] > 0 else ("fell", "rose")
     return _WHY[standing["standing"]].format(word=word, partner=standing["partner"], moved=moved, other_way=other_way)
+
+
+def enough(search: Mapping[str, Any], more: str = "") -> str:
+    """What makes a term, from the search's summary."""
+    return f"{search['floor']:,} uses{more}" + (f" by {until}" if (until := search.get("until")) else "")

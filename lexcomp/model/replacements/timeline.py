@@ -55,7 +55,7 @@ class Timeline:
     def settled(self) -> int:
         """How many blocks choose the terms and their neighbours.
 
-        Leaving out the last loses no finding: a term that only one block uses has a `z` under `LEAST_Z`.
+        The last can wait: in a steady feed, a term that only one block uses has a `z` under `LEAST_Z`.
         """
         return self.size - self.growing
 

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lexcomp.model.replacements.batches import Batches, Pairs, each
+from lexcomp.model.replacements.batches import Batches, Bigrams, each
 
 RARE = 0  # the term that stands for every word under the floor
 TALLIES = (
@@ -67,7 +67,7 @@ class Vocabulary:
 
         return cls(terms, int((terms["first"] < 0).sum()), floor, spellings, words_of)
 
-    def phrases_in(self, pairs: Pairs, word: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def phrases_in(self, pairs: Bigrams, word: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The tokens at which a phrase starts, and its number among the phrases."""
         (known, marked), keys = self._phrase_keys, _keys(pairs, word, self.words)
         likely = np.flatnonzero(marked.take(keys % len(marked)))
@@ -92,7 +92,7 @@ class Vocabulary:
         return pa.array(keys, pa.uint32()), marked
 
 
-def _keys(pairs: Pairs, word: np.ndarray, words: int) -> np.ndarray:
+def _keys(pairs: Bigrams, word: np.ndarray, words: int) -> np.ndarray:
     """A number for each pair's two words."""
     return word.take(pairs.first) * np.uint32(words) + word.take(pairs.second)
 
