@@ -12,6 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
+from lexcomp.analysis import stretches
+from lexcomp.analysis.stretches import cells
 from lexcomp.machine import threaded
 from lexcomp.model.frequencies import Frequencies
 from lexcomp.model.outcomes import RARE_SHARE
@@ -61,7 +63,8 @@ class Corpus:
         if workers and is_large(parts):
             tallies = _in_tasks(parts, settings, workers)
         else:
-            tallies = [_tally(settings, units, 0, pa.concat_tables(threaded(partial(_counted, parts), parts.by_unit)))]
+            tables = threaded(lambda stretch: stretch.table(parts), stretches.of_words(parts))
+            tallies = [_tally(settings, units, 0, pa.concat_tables(tables))]
         words, totals = pa.concat_arrays([one.words for one in tallies]), sum(one.totals for one in tallies)
         order, held = pc.sort_indices(words).to_numpy(), np.flatnonzero(totals)
         is_name = np.concatenate([one.is_name for one in tallies])[order]
@@ -80,51 +83,43 @@ class Corpus:
         return cls(parts, frequencies(order[~is_name]), frequencies(order[is_name]), *distinct)
 
 
-def _counted(parts: Parts, unit: int) -> pa.Table:
-    """Only the columns that `_tally` needs. A part's counts fit in 32 bits."""
-    table, settings = pa.concat_tables(parts.frequency_tables(unit)), parts.settings
-    names = ["count", *["capitals", "mid_sentence"] * masks_names(settings), *["authors"] * settings.text.posts]
-    numbers = {name: table[name].cast(pa.int32()) for name in names} | {"unit": np.full(len(table), unit, np.int32)}
-    return pa.table({"word": table["word"]} | numbers)
-
-
 def _tally(settings: Settings, units: np.ndarray, least: float, table: pa.Table) -> _Tally:
-    """From all rows of the frequency tables for some words."""
-    encoded = table["word"].dictionary_encode().combine_chunks()
+    """From all rows of the stretches' tables for some words."""
+    encoded, uses = table["word"].dictionary_encode().combine_chunks(), cells(table, "count")
     words, rows = encoded.dictionary, encoded.indices.to_numpy()
-    columns = np.searchsorted(units, table["unit"].to_numpy()).astype(np.int32)
+    places = rows.take(cells(table, "row")), np.searchsorted(units, cells(table, "unit")).astype(np.int32)
+    kind = np.int32 if uses.sum() < 1 << 31 else np.int64
 
-    kind = np.int32 if pc.sum(table["count"], min_count=0).as_py() < 1 << 31 else np.int64
-
-    def matrix(name: str) -> sp.csr_array:
-        return sp.csr_array((table[name].to_numpy(), (rows, columns)), (len(words), len(units)), kind)
+    def matrix(values: np.ndarray) -> sp.csr_array:
+        return sp.csr_array((values, places), (len(words), len(units)), kind)
 
     is_name = np.zeros(len(words), bool)
     if masks_names(settings):
         capitals, inside = (np.bincount(rows, table[n].to_numpy(), len(words)) for n in ("capitals", "mid_sentence"))
         is_name = capitals > settings.words.name_share * inside
     ignored = pa.array(settings.ignored, pa.string())
-    counts, kept = matrix("count"), ~is_name & (index_in(words, ignored) < 0)
+    counts, kept = matrix(uses), ~is_name & (index_in(words, ignored) < 0)
     wanted = (kept | is_name) & (counts.sum(axis=1) >= least)
-    authors = matrix("authors")[wanted] if settings.text.posts else None
+    authors = matrix(cells(table, "authors"))[wanted] if settings.text.posts else None
     totals, distinct = counts.T @ kept.astype(np.int64), np.array([kept.sum(), is_name.sum()])
     return _Tally(words.filter(wanted), is_name[wanted], counts[wanted], authors, totals, distinct)
 
 
 def _in_tasks(parts: Parts, settings: Settings, workers: Workers) -> list[_Tally]:
     """Whether a word is a name, or rare, takes all its units to tell. So the tables are first shared out by word."""
-    units, scratch = [*parts.by_unit], parts.store.scratch
-    sizes = [sum(part.tokens for part in parts.by_unit[unit]) for unit in units]
+    stretches.keep(parts, workers)
+    units, scratch, every = [*parts.by_unit], parts.store.scratch, stretches.of_words(parts)
+    sizes = [sum(part.tokens for part in stretch.own) for stretch in every]
     tasks = workers.tasks_for(sum(sizes), _TASK_LEMMAS)
-    written = workers.map("Sorting words", partial(_scatter, parts, tasks), share_out(units, sizes, tasks), scratch)
+    written = workers.map("Sorting words", partial(_scatter, parts, tasks), share_out(every, sizes, tasks), scratch)
     tally = partial(_tally_pieces, settings, np.array(units), settings.min_vocabulary / RARE_SHARE)
     return workers.map("Adding up words", tally, [*shuffle.by_key(written, workers, scratch).values()], scratch)
 
 
-def _scatter(parts: Parts, shares: int, units: list[int]) -> list[shuffle.Piece]:
+def _scatter(parts: Parts, shares: int, some: list[stretches.Stretch]) -> list[shuffle.Piece]:
     writer = shuffle.Writer(parts.store.scratch, "lz4")
-    for unit in units:
-        for share, rows in _by_word(_counted(parts, unit), shares):
+    for stretch in some:
+        for share, rows in _by_word(stretch.table(parts), shares):
             writer.add(share, rows)
     return writer.finish()
 

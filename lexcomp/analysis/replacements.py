@@ -80,7 +80,8 @@ def searching(parts: Parts, names: Callable[[], Iterable[str]], workers: Workers
     def finish() -> Found:
         with progress.stage("Finding replacements"):
             found = started.result()
-        counted.prune(store, {*entries, *settled.names.values()})
+        counted.prune(store, counted.PARTS, {*entries})
+        counted.prune(store, counted.BLOCKS, {*settled.names.values()})
         if not has_text(store.manifest) and not found.summary["note"]:
             found.summary["note"] = "The store keeps no text, so only content words were searched."
         found.summary.update(counted=len(missing), reused=len(held) - len(missing), until=settled.until)

@@ -41,7 +41,7 @@ class Settled(NamedTuple):
         blocks, calendar = timeline.blocks_of(units), settings.calendar
         count = int((blocks < timeline.settled).sum())
         first, last = int(units[0]), int(units[count - 1])
-        stem = counted.stem_between(store, calendar.stored(first)[0], calendar.stored(last)[-1])
+        stem = counted.stems_between(store)(calendar.stored(first)[0], calendar.stored(last)[-1])
         inputs = repr((entries[:count], units[:count].tolist(), timeline.size, sorted(settings.ignored), _RULES))
         kept: list[int | str] = [*range(timeline.settled), "terms", "neighbours"]
         names = {what: counted.name(counted.BLOCKS, stem, inputs, what) for what in kept}

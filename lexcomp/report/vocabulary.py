@@ -1,8 +1,6 @@
 """The words that the page can look up: those that are frequent, and that many documents and authors use."""
 
 from collections.abc import Collection
-from functools import partial
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -11,19 +9,17 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from lexcomp.analysis.corpus import Corpus, is_large
-from lexcomp.machine import ahead, threaded
+from lexcomp.analysis.stretches import Stretch, cells, of_forms
+from lexcomp.machine import ahead
 from lexcomp.query.parts import Parts
 from lexcomp.report.authorship import LEAST_AUTHORS, by_enough_authors
 from lexcomp.report.steps import Steps
-from lexcomp.store.documents import having
-from lexcomp.store.manifest import Part
 from lexcomp.text.lemmas import index_in
 from lexcomp.text.numbering import Numbering
 from lexcomp.text.tokens import Kind
 
 LEAST_USES, LEAST_DOCUMENTS = 20, 5
 _MOST_WORDS, _MOST_COUNTS, _MOST_FORMS = 30_000, 4_000_000, 200_000  # these bound the page's size
-_BATCH = 8_000_000  # running words whose forms are in memory at once
 
 
 class Vocabulary(NamedTuple):
@@ -78,46 +74,37 @@ def _commonest(corpus: Corpus, room: int, findings: Collection[str]) -> tuple[in
     return least, pa.array([*words[uses >= least], *findings, *joined], pa.string())
 
 
-def _forms(cells: sp.coo_array, names: pa.Array) -> list[list[tuple[str, int]]]:
-    table = pa.table({"row": cells.row, "form": names.take(cells.col), "uses": cells.data})
+def _forms(by_form: sp.coo_array, names: pa.Array) -> list[list[tuple[str, int]]]:
+    table = pa.table({"row": by_form.row, "form": names.take(by_form.col), "uses": by_form.data})
     commonest = table.sort_by([("uses", "descending"), ("form", "ascending")]).slice(0, _MOST_FORMS)
-    forms: list[list[tuple[str, int]]] = [[] for _ in range(cells.shape[0])]
+    forms: list[list[tuple[str, int]]] = [[] for _ in range(by_form.shape[0])]
     for row, form, uses in zip(*commonest.to_pydict().values(), strict=True):
         forms[row].append((form, uses))
     return forms
 
 
 def _tally(parts: Parts, steps: Steps, common: pa.Array | None) -> _Tally:
+    def read(stretch: Stretch) -> pa.Table:
+        table = stretch.table(parts)
+        if common is None:
+            return table
+        return table.filter((table["kind"].to_numpy() != Kind.CONTENT) | (index_in(table["lemma"], common) >= 0))
+
     lemmas, forms = Numbering(), Numbering()
     by_form, tallies = sp.csr_array((0, 0), dtype=np.int64), np.zeros((3, 0), np.int64)
-    by_step: dict[int, sp.csr_array] = {}  # by a batch's first step: adding all to one table would be quadratic
-    numbers = np.cumsum([part.words for part in parts.all]) // _BATCH
-    batches = [[*compress(parts.all, numbers == number)] for number in np.unique(numbers)]
-    for batch, (table, names) in zip(batches, ahead(partial(_read, parts, steps, common), batches), strict=True):
-        lemma, form = lemmas.of(names).take(table["lemma"].to_numpy()), forms.of(table["key"])
-        uses, holding = (table[name].to_numpy().astype(np.int64) for name in ("count", "documents"))
-        own = sp.csr_array((uses, (lemma, table["step"].to_numpy())), (len(lemmas), steps.size))
-        first = int(steps.of(batch[0].unit))
+    by_step: dict[int, sp.csr_array] = {}  # by a stretch's first step: adding all to one table would be quadratic
+    for stretch, table in zip(every := of_forms(parts), ahead(read, every), strict=True):
+        lemma, form, rows = lemmas.of(table["lemma"]), forms.of(table["key"]), cells(table, "row")
+        uses, first = cells(table, "count").astype(np.int64), int(steps.of(stretch.own[0].unit))
+        own = sp.csr_array((uses, (lemma.take(rows), steps.of(cells(table, "unit")))), (len(lemmas), steps.size))
         by_step[first] = _added(by_step[first], own) if first in by_step else own
+        uses = np.bincount(rows, uses, len(table)).astype(np.int64)
         by_form = _added(by_form, sp.csr_array((uses, (lemma, form)), (len(lemmas), len(forms))))
         documents, anonymous, in_one_part = tallies = np.pad(tallies, [(0, 0), (0, len(forms) - tallies.shape[1])])
-        np.add.at(documents, form, holding)
-        np.add.at(anonymous, form, holding * table["authors"].is_null().to_numpy())
-        np.maximum.at(in_one_part, form, table["authors"].fill_null(0).to_numpy().astype(np.int64))
+        np.add.at(documents, form, table["documents"].to_numpy().astype(np.int64))
+        np.add.at(anonymous, form, table["anonymous"].to_numpy().astype(np.int64))
+        np.maximum.at(in_one_part, form, table["authors"].to_numpy().astype(np.int64))
     return _Tally(lemmas.strings, forms.strings, _sum([*by_step.values()]), by_form, documents, anonymous + in_one_part)
-
-
-def _read(parts: Parts, steps: Steps, common: pa.Array | None, batch: list[Part]) -> tuple[pa.Table, pa.Array]:
-    """The forms to tally, with their `step`; and the distinct lemmas, which their `lemma` numbers."""
-    tables = [*threaded(partial(parts.forms, columns=["key", "lemma", "kind", "documents", "authors"]), batch)]
-    table, step = pa.concat_tables(tables), steps.of([part.unit for part in batch]).astype(np.int32)
-    encoded, kinds = table["lemma"].dictionary_encode().combine_chunks(), table["kind"].to_numpy()
-    names, lemma, wanted = parts.recipe.merged(encoded.dictionary), encoded.indices.to_numpy(), kinds < Kind.NUMBER
-    if common is not None:
-        wanted &= (kinds != Kind.CONTENT) | (index_in(names, common) >= 0).take(lemma)
-    used = np.bincount(lemma[wanted], minlength=len(names)) > 0
-    table = having(table, lemma=(used.cumsum(dtype=np.int32) - 1).take(lemma), step=step.repeat([*map(len, tables)]))
-    return table.filter(wanted), names.filter(used)
 
 
 def _sum(tables: list[sp.csr_array]) -> sp.csr_array:

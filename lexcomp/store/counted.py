@@ -1,8 +1,11 @@
-"""What an analysis has counted for the search, in parts and in a feed's settled blocks, kept for the next one."""
+"""What an analysis has counted in parts and in runs of them, kept so that the next one counts only what is new."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +14,7 @@ import xxhash
 from lexcomp import files
 from lexcomp.store.commits import Store
 
-PARTS, BLOCKS = "contexts", "blocks"  # folders of the cache
+PARTS, BLOCKS, STRETCHES = "contexts", "blocks", "stretches"  # folders of the cache
 _NAME = re.compile(r"((-?\d+)_(-?\d+)-[0-9a-f]{16})[0-9a-f]{16}\.arrow")
 _SPARE = 2  # for each part, entries kept of other subcorpora
 
@@ -23,10 +26,16 @@ def stems(store: Store) -> dict[str, str]:
     }
 
 
-def stem_between(store: Store, first: int, last: int) -> str:
-    """The same for an entry that is made from every part of some units."""
-    held = sorted(part.documents for part in store.manifest.parts if first <= part.unit <= last)
-    return f"{first}_{last}-{xxhash.xxh3_64_hexdigest(repr(held).encode())}"
+def stems_between(store: Store) -> Callable[[int, int], str]:
+    """The same for an entry that is made from the parts of the units from one to another."""
+    held = sorted((part.unit, part.documents) for part in store.manifest.parts)
+
+    @cache
+    def stem(first: int, last: int) -> str:
+        own = held[bisect_left(held, (first,)) : bisect_left(held, (last + 1,))]
+        return f"{first}_{last}-{xxhash.xxh3_64_hexdigest(repr(own).encode())}"
+
+    return stem
 
 
 def name(folder: str, stem: str, *inputs: object) -> str:
@@ -44,43 +53,43 @@ def save(store: Store, name: str, arrays: Mapping[str, np.ndarray | pa.Array]) -
     files.write(store.path(f"cache/{name}"), sink.getvalue(), durable=False)
 
 
-def load(store: Store, name: str, columns: Sequence[str]) -> dict[str, pa.Array]:
-    """Raises FileNotFoundError for an entry that is gone or was cut short."""
-    url = store.path(f"cache/{name}")
-    with files.open_file(url) if files.is_remote(url) else pa.OSFile(url) as stream:
-        try:
-            fields = [*map(pa.ipc.open_file(stream).schema.get_field_index, columns)]
-            options = pa.ipc.IpcReadOptions(included_fields=fields, use_threads=False)
-            batch = pa.ipc.open_file(stream, options=options).get_batch(0)
-        except pa.ArrowInvalid:
-            raise FileNotFoundError(url) from None
-    return {column: batch[column].values for column in columns}
+def load(store: Store, name: str, columns: Sequence[str] = ()) -> dict[str, pa.Array]:
+    """Some columns, or all. Raises FileNotFoundError for an entry that is gone or was cut short."""
+    with _opened(store, name) as (stream, schema):
+        fields = [*map(schema.get_field_index, columns)]
+        options = pa.ipc.IpcReadOptions(included_fields=fields, use_threads=False)
+        batch = pa.ipc.open_file(stream, options=options).get_batch(0)
+    return {column: batch[column].values for column in columns or schema.names}
 
 
 def is_whole(store: Store, name: str) -> bool:
-    try:
-        return bool(load(store, name, ["authors"]))
-    except FileNotFoundError:
-        return False
+    with suppress(FileNotFoundError), _opened(store, name):
+        return True
+    return False
 
 
-def prune(store: Store, used: Collection[str]) -> None:
-    """Drop the entries of parts that are gone, and the oldest of those that aren't in use.
+@contextmanager
+def _opened(store: Store, name: str) -> Iterator[tuple[Any, pa.Schema]]:
+    """The schema stands at a file's end."""
+    url = store.path(f"cache/{name}")
+    with files.open_file(url) if files.is_remote(url) else pa.OSFile(url) as stream:
+        try:
+            yield stream, pa.ipc.open_file(stream).schema
+        except pa.ArrowInvalid:
+            raise FileNotFoundError(url) from None
+
+
+def prune(store: Store, folder: str, used: Collection[str]) -> None:
+    """Drop a folder's entries of parts that are gone, and the oldest of those that aren't in use.
 
     Parts are those of the newest version, which another analysis may be reading.
     """
-    newest, between = Store.open(store.url), cache(lambda first, last: stem_between(newest, int(first), int(last)))
-    parts, blocks = {*stems(newest).values()}, sum(name.startswith(BLOCKS) for name in used)
-    _prune(store, PARTS, used, lambda found: found[1] in parts, _SPARE * len(parts))
-    _prune(store, BLOCKS, used, lambda found: found[1] == between(found[2], found[3]), blocks or None)
-
-
-def _prune(
-    store: Store, folder: str, used: Collection[str], is_live: Callable[[re.Match[str]], bool], spares: int | None
-) -> None:
-    spare, gone = list[files.File](), list[files.File]()
+    newest, spare, gone = Store.open(store.url), list[files.File](), list[files.File]()
+    parts, between = {*stems(newest).values()}, stems_between(newest)
     for file in files.walk(store.path(f"cache/{folder}")):
         if (found := _NAME.fullmatch(file.url.rpartition("/")[2])) and f"{folder}/{found[0]}" not in used:
-            (spare if is_live(found) else gone).append(file)
+            is_live = found[1] in parts or found[1] == between(int(found[2]), int(found[3]))
+            (spare if is_live else gone).append(file)
     spare.sort(key=lambda file: -file.modified)
-    files.delete(file.url for file in gone + spare[len(spare[:spares]) :])
+    room = _SPARE * len(parts) if folder == PARTS else len(used) or len(spare)
+    files.delete(file.url for file in gone + spare[room:])

@@ -2,6 +2,7 @@ import json
 import random
 from datetime import UTC, datetime, timedelta
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -9,7 +10,7 @@ import pytest
 
 from lexcomp import files
 from lexcomp.ingest import changes
-from lexcomp.ingest.duplicates import id_ranges
+from lexcomp.ingest.duplicates import COUNTED, Rules, id_ranges
 from lexcomp.ingest.job import ingest
 from lexcomp.jobs import analyse
 from lexcomp.store.commits import Store
@@ -227,3 +228,13 @@ def test_sixty_real_days_in_shuffled_batches(shared, tmp_path):
 )
 def test_ids_have_a_range_for_each_length_and_kind(ids, ranges):
     assert id_ranges(pa.table({"id": ids, "original_id": pa.nulls(len(ids), pa.string())})) == ranges
+
+
+@pytest.mark.parametrize(("edit_removed", "counted"), [(False, [0]), (True, [0, 1])])
+def test_only_an_edit_that_remains_makes_one_post_of_two_rows_with_one_number(edit_removed, counted):
+    keys = pa.table(
+        {"id": ["7", "7", "8"], "original_id": [None, None, "7"], "author": [1, 1, 1], "author_rank": [0, 0, 0]}
+        | {"time": [hour * 3_600_000_000 for hour in (1, 2, 3)], "size": [5, 5, 5], "text_key": [10, 11, 12]}
+    )
+    status = Rules("UTC").statuses(keys, np.array([False, False, edit_removed]), [])
+    assert np.flatnonzero(status == COUNTED).tolist() == counted

@@ -28,7 +28,7 @@ def test_a_full_page_keeps_the_commonest_words_and_says_how_common(logbook, monk
     everything = known(logbook)
     uses = dict(zip(everything.words, everything.counts.sum(axis=1), strict=True))
     monkeypatch.setattr(vocabulary, "_MOST_COUNTS", 8 * 10)
-    monkeypatch.setattr(vocabulary, "_BATCH", 500)
+    monkeypatch.setattr("lexcomp.analysis.stretches._WORDS", 500)
     monkeypatch.setattr(corpus, "LARGE", 0 if large else 10**9)
     some = known(logbook)
     assert 0 < len(some.words) <= 10 and some.words == [word for word in uses if uses[word] >= some.least_uses]
