@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from lexcomp.analysis import stretches
-from lexcomp.analysis.stretches import cells
+from lexcomp.analysis.stretches import cell_rows, cells
 from lexcomp.machine import threaded
 from lexcomp.model.frequencies import Frequencies
 from lexcomp.model.outcomes import RARE_SHARE
@@ -87,7 +87,7 @@ def _tally(settings: Settings, units: np.ndarray, least: float, table: pa.Table)
     """From all rows of the stretches' tables for some words."""
     encoded, uses = table["word"].dictionary_encode().combine_chunks(), cells(table, "count")
     words, rows = encoded.dictionary, encoded.indices.to_numpy()
-    places = rows.take(cells(table, "row")), np.searchsorted(units, cells(table, "unit")).astype(np.int32)
+    places = rows.take(cell_rows(table)), np.searchsorted(units, cells(table, "unit")).astype(np.int32)
     kind = np.int32 if uses.sum() < 1 << 31 else np.int64
 
     def matrix(values: np.ndarray) -> sp.csr_array:

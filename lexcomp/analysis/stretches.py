@@ -51,10 +51,13 @@ def of_forms(parts: Parts) -> list[Stretch]:
 
 
 def cells(table: pa.Table, name: str) -> np.ndarray:
-    """The items of a column of lists, or, for "row", the row of each."""
-    if name == "row":
-        return np.repeat(np.arange(len(table), dtype=np.int32), pc.list_value_length(table["unit"]).to_numpy())
+    """The items of a column of lists."""
     return pc.list_flatten(table[name]).to_numpy()
+
+
+def cell_rows(table: pa.Table) -> np.ndarray:
+    """The row of each of those items."""
+    return np.repeat(np.arange(len(table), dtype=np.int32), pc.list_value_length(table["unit"]).to_numpy())
 
 
 def keep(parts: Parts, workers: Workers) -> None:

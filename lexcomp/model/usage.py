@@ -51,7 +51,7 @@ class Usage:
     def total(usages: list[Usage]) -> Usage:
         return Usage(
             sum(usage.mass for usage in usages),
-            _sum([usage.contexts for usage in usages]),
+            sum_of([usage.contexts for usage in usages]),
             np.sum([usage.documents for usage in usages], axis=0),
             np.max([usage.top_document for usage in usages], axis=0),
             _add_up(np.concatenate([usage.authors for usage in usages], axis=1)),
@@ -89,10 +89,10 @@ def observe(text: Passage, questions: list[Question], window: int) -> list[Usage
     return found
 
 
-def _sum(matrices: list[sp.csr_array]) -> sp.csr_array:
+def sum_of(matrices: list[sp.csr_array]) -> sp.csr_array:
     """By halves, so that a cell is copied only a few times."""
     half = len(matrices) // 2
-    return _sum(matrices[:half]) + _sum(matrices[half:]) if half else matrices[0]
+    return sum_of(matrices[:half]) + sum_of(matrices[half:]) if half else matrices[0]
 
 
 def _among(words: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

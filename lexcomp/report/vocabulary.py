@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from lexcomp.analysis.corpus import Corpus, is_large
-from lexcomp.analysis.stretches import Stretch, cells, of_forms
+from lexcomp.analysis.stretches import Stretch, cell_rows, cells, of_forms
 from lexcomp.machine import ahead
+from lexcomp.model.usage import sum_of
 from lexcomp.query.parts import Parts
 from lexcomp.report.authorship import LEAST_AUTHORS, by_enough_authors
 from lexcomp.report.steps import Steps
@@ -94,7 +95,7 @@ def _tally(parts: Parts, steps: Steps, common: pa.Array | None) -> _Tally:
     by_form, tallies = sp.csr_array((0, 0), dtype=np.int64), np.zeros((3, 0), np.int64)
     by_step: dict[int, sp.csr_array] = {}  # by a stretch's first step: adding all to one table would be quadratic
     for stretch, table in zip(every := of_forms(parts), ahead(read, every), strict=True):
-        lemma, form, rows = lemmas.of(table["lemma"]), forms.of(table["key"]), cells(table, "row")
+        lemma, form, rows = lemmas.of(table["lemma"]), forms.of(table["key"]), cell_rows(table)
         uses, first = cells(table, "count").astype(np.int64), int(steps.of(stretch.own[0].unit))
         own = sp.csr_array((uses, (lemma.take(rows), steps.of(cells(table, "unit")))), (len(lemmas), steps.size))
         by_step[first] = _added(by_step[first], own) if first in by_step else own
@@ -104,12 +105,10 @@ def _tally(parts: Parts, steps: Steps, common: pa.Array | None) -> _Tally:
         np.add.at(documents, form, table["documents"].to_numpy().astype(np.int64))
         np.add.at(anonymous, form, table["anonymous"].to_numpy().astype(np.int64))
         np.maximum.at(in_one_part, form, table["authors"].to_numpy().astype(np.int64))
-    return _Tally(lemmas.strings, forms.strings, _sum([*by_step.values()]), by_form, documents, anonymous + in_one_part)
-
-
-def _sum(tables: list[sp.csr_array]) -> sp.csr_array:
-    half = len(tables) // 2
-    return _added(_sum(tables[:half]), _sum(tables[half:])) if half else tables[0]
+    for own in by_step.values():
+        own.resize((len(lemmas), steps.size))
+    total = sum_of([*by_step.values()])
+    return _Tally(lemmas.strings, forms.strings, total, by_form, documents, anonymous + in_one_part)
 
 
 def _added(smaller: sp.csr_array, larger: sp.csr_array) -> sp.csr_array:
